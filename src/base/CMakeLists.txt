@@ -1,0 +1,2 @@
+fabricmap_library(base)
+target_link_libraries(base PUBLIC m)

@@ -1,0 +1,116 @@
+#include "base/clock.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <time.h>
+
+static uint64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#include <x86intrin.h>
+#define COUNTER_NAME "rdtsc"
+
+static bool counter_is_steady(void)
+{
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx >> 8 & 1);
+}
+
+static uint64_t counter(void)
+{
+    _mm_lfence();
+    uint64_t ticks = __rdtsc();
+    _mm_lfence();
+    return ticks;
+}
+#elif defined(__aarch64__)
+#define COUNTER_NAME "cntvct"
+#define counter_is_steady() true
+
+static uint64_t counter(void)
+{
+    uint64_t ticks;
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
+    return ticks;
+}
+#elif defined(__powerpc64__)
+#define COUNTER_NAME "timebase"
+#define counter_is_steady() true
+
+static uint64_t counter(void)
+{
+    __asm__ volatile("isync" : : : "memory");
+    return __builtin_ppc_get_timebase();
+}
+#else
+#define COUNTER_NAME "clock_gettime"
+#define counter_is_steady() false
+#define counter nanoseconds
+#endif
+
+static bool use_counter;
+static double seconds_per_tick = 1e-9;
+
+typedef struct {
+    uint64_t ticks, nanoseconds;
+} Reading;
+
+/* Both clocks at one instant: the tightest of several brackets, as any one may be interrupted. */
+static Reading read_both(void)
+{
+    Reading best = {0};
+    uint64_t tightest = UINT64_MAX;
+    for (int i = 0; i < 16; i++) {
+        uint64_t before = nanoseconds(), ticks = counter(), width = nanoseconds() - before;
+        if (width < tightest) {
+            tightest = width;
+            best = (Reading){ticks, before + width / 2};
+        }
+    }
+    return best;
+}
+
+static double measure_frequency(void)
+{
+    Reading start = read_both();
+    clock_sleep(0.005);
+    Reading end = read_both();
+    return 1e9 * (double)(end.ticks - start.ticks) / (double)(end.nanoseconds - start.nanoseconds);
+}
+
+ClockInfo clock_calibrate(void)
+{
+    if (counter_is_steady()) {
+        double first = measure_frequency(), second = measure_frequency();
+        use_counter = first > 1e6 && fabs(first / second - 1) < 0.002;
+        seconds_per_tick = use_counter ? 2 / (first + second) : 1e-9;
+    }
+    return (ClockInfo){use_counter ? COUNTER_NAME : "clock_gettime", 1 / seconds_per_tick};
+}
+
+uint64_t clock_ticks(void)
+{
+    return use_counter ? counter() : nanoseconds();
+}
+
+double clock_ticks_to_seconds(uint64_t ticks)
+{
+    return (double)ticks * seconds_per_tick;
+}
+
+double clock_now(void)
+{
+    return (double)nanoseconds() * 1e-9;
+}
+
+void clock_sleep(double seconds)
+{
+    struct timespec span = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    nanosleep(&span, NULL);
+}

@@ -1,0 +1,88 @@
+#include "base/hostlist.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool expand_name(const char *done, const char *rest, Strings *hosts, Error *error);
+
+/* One "7" or "07-12" from between brackets. */
+static bool expand_range(const char *done, char *range, const char *rest, Strings *hosts, Error *error)
+{
+    const char *first_text = text_trim(strsep(&range, "-"));
+    uint64_t first, last;
+    if (!parse_count(first_text, &first, error) ||
+        !parse_count(range ? text_trim(range) : first_text, &last, error))
+        return false;
+    if (last < first)
+        return FAIL(error, "the range %s-%s runs backwards", first_text, range);
+    if (last - first >= HOSTLIST_MOST_HOSTS)
+        return FAIL(error, "it holds more than %d hosts", HOSTLIST_MOST_HOSTS);
+    bool ok = true;
+    for (uint64_t step = 0; ok && step <= last - first; step++) {
+        char *longer = xformat("%s%0*" PRIu64, done, (int)strlen(first_text), first + step);
+        ok = expand_name(longer, rest, hosts, error);
+        free(longer);
+    }
+    return ok;
+}
+
+static bool expand_name(const char *done, const char *rest, Strings *hosts, Error *error)
+{
+    size_t plain = strcspn(rest, "[]");
+    const char *open = rest + plain, *close = strchr(open, ']');
+    if (strlen(done) + plain > HOSTLIST_LONGEST_NAME)
+        return FAIL(error, "a name is longer than %d characters", HOSTLIST_LONGEST_NAME);
+    if (*open && (!close || close == open))
+        return FAIL(error, "its brackets do not match");
+    if (hosts->count >= HOSTLIST_MOST_HOSTS)
+        return FAIL(error, "it holds more than %d hosts", HOSTLIST_MOST_HOSTS);
+    char *name = xformat("%s%.*s", done, (int)plain, rest);
+    if (!*open) {
+        *APPEND(hosts->items, hosts->count) = name;
+        return true;
+    }
+    char *ranges = xformat("%.*s", (int)(close - open - 1), open + 1), *left = ranges;
+    bool ok = true;
+    while (ok && left)
+        ok = expand_range(name, strsep(&left, ","), close + 1, hosts, error);
+    free(ranges);
+    free(name);
+    return ok;
+}
+
+/* The length of the first item: commas and spaces end it, except between brackets. */
+static size_t item_length(const char *list)
+{
+    size_t length = 0;
+    for (bool inside = false; list[length] && (inside || !strchr(", \t\r\n", list[length])); length++)
+        inside = list[length] == '[' || (inside && list[length] != ']');
+    return length;
+}
+
+bool hostlist_expand(const char *list, Strings *hosts, Error *error)
+{
+    bool ok = true;
+    while (ok && *list) {
+        size_t length = item_length(list);
+        char *item = xformat("%.*s", (int)length, list);
+        if (length && !expand_name("", item, hosts, error))
+            ok = FAIL(error, "bad hostlist '%.80s': %s", item, error->text);
+        free(item);
+        list += length ? length : 1;
+    }
+    return ok;
+}
+
+bool hostname_matches(const char *one, const char *other)
+{
+    size_t short_length = strcspn(one, ".");
+    if (one[short_length] && strchr(other, '.'))
+        return strcasecmp(one, other) == 0;
+    return short_length == strcspn(other, ".") && strncasecmp(one, other, short_length) == 0;
+}

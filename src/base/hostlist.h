@@ -1,0 +1,13 @@
+/* Slurm's hostlists, as in "login,n[01-04,12],r[0-3]_b[0-9]". */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum { HOSTLIST_MOST_HOSTS = 1000000, HOSTLIST_LONGEST_NAME = 255 };
+
+/* Adds the names to `hosts`, which may hold HOSTLIST_MOST_HOSTS in all. */
+bool hostlist_expand(const char *list, Strings *hosts, Error *error);
+
+/* Whether two names mean one host: in any letter case, and either may lack its domain. */
+bool hostname_matches(const char *one, const char *other);

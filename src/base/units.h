@@ -1,0 +1,23 @@
+/* Quantities as people type and read them. Sizes are binary (1M = 2^20); rates are decimal (1 GB/s = 10^9).
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+bool parse_count(const char *text, uint64_t *count, Error *error);
+bool parse_size(const char *text, uint64_t *bytes, Error *error);
+/* "25GB/s", "200Gb/s", "50Mbit/s". A bare number is refused: it could be bits or bytes. */
+bool parse_rate(const char *text, double *bytes_per_second, Error *error);
+/* "30", "0.5", "90s", "10m", "2h". */
+bool parse_seconds(const char *text, double *seconds, Error *error);
+
+/* Returned by value, so that `format_rate(x).text` can stand in an argument list. */
+typedef struct {
+    char text[32];
+} Quantity;
+
+Quantity format_size(uint64_t bytes);
+Quantity format_rate(double bytes_per_second);
+Quantity format_seconds(double seconds);

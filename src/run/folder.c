@@ -1,0 +1,114 @@
+#include "run/folder.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "run/manifest.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+enum { MANIFEST_LIMIT = 1 << 30 };
+
+/* Making maps/ is the claim: of two runs that start together, one fails with EEXIST. */
+static bool claim(const char *folder, bool *taken, Error *error)
+{
+    *taken = false;
+    if (!file_make_folder(folder, error))
+        return false;
+    char *maps = xformat("%s/maps", folder);
+    *taken = file_exists_in(folder, "run.json");
+    bool ok = !*taken && mkdir(maps, 0777) == 0;
+    *taken = *taken || (!ok && errno == EEXIST);
+    if (*taken)
+        error_set(error, "%s already holds a run: choose another --output, or finish it with --resume",
+                  folder);
+    else if (!ok)
+        error_set(error, "cannot write to the folder %s: %s", folder, strerror(errno));
+    free(maps);
+    return ok;
+}
+
+char *folder_create(const char *wanted, Error *error)
+{
+    bool taken;
+    if (wanted)
+        return claim(wanted, &taken, error) ? xstrdup(wanted) : NULL;
+    for (time_t now = time(NULL);; now++) {
+        char name[64];
+        strftime(name, sizeof name, "fabricmap-%Y%m%d-%H%M%S", localtime(&now));
+        if (claim(name, &taken, error))
+            return xstrdup(name);
+        if (!taken)
+            return NULL;
+    }
+}
+
+bool folder_save_manifest(const Run *run, const char *folder, Error *error)
+{
+    json_t *manifest = manifest_from_run(run);
+    bool ok = file_replace(folder, "run.json", json_write_indented, manifest, error);
+    json_decref(manifest);
+    return ok;
+}
+
+bool folder_save(const Run *run, const char *folder, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->map_count; i++) {
+        for (MatrixKind kind = 0; ok && kind < MATRIX_COUNT; kind++) {
+            const Map *map = &run->maps[i];
+            Matrix matrix = {map->matrices[kind].cells, matrix_kind_type(kind), map_side(map), NULL, 0};
+            char *name = manifest_matrix_path(run, i, kind);
+            ok = matrix_save(&matrix, folder, name, error);
+            free(name);
+        }
+    }
+    return ok && folder_save_manifest(run, folder, error);
+}
+
+bool folder_map_matrices(Run *run, const char *folder, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->map_count; i++) {
+        for (MatrixKind kind = 0; ok && kind < MATRIX_COUNT; kind++) {
+            Map *map = &run->maps[i];
+            char *name = manifest_matrix_path(run, i, kind), *path = xformat("%s/%s", folder, name);
+            matrix_free(&map->matrices[kind]);
+            ok = matrix_open(&map->matrices[kind], path, matrix_kind_type(kind), map_side(map), error);
+            free(path);
+            free(name);
+        }
+    }
+    return ok;
+}
+
+static bool read_manifest(const char *path, Run *run, Error *error)
+{
+    size_t length;
+    char *text = file_read(path, MANIFEST_LIMIT, &length, error);
+    if (!text)
+        return false;
+    json_error_t problem;
+    json_t *manifest = json_loadb(text, length, 0, &problem);
+    free(text);
+    if (!manifest)
+        return FAIL(error, "%s:%d: %s", path, problem.line, problem.text);
+    bool ok = manifest_to_run(manifest, run, error) || FAIL(error, "%s: %s", path, error->text);
+    json_decref(manifest);
+    return ok;
+}
+
+Run *folder_open(const char *folder, Error *error)
+{
+    Run *run = run_new();
+    char *path = xformat("%s/run.json", folder);
+    bool ok = read_manifest(path, run, error) && folder_map_matrices(run, folder, error);
+    free(path);
+    if (ok)
+        return run;
+    run_free(run);
+    return NULL;
+}

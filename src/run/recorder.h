@@ -1,0 +1,22 @@
+/* Streams results into a run folder's matrices, holding only those of the last moments in memory. */
+#pragma once
+
+#include "run/run.h"
+
+typedef struct {
+    uint32_t map;
+    Pair pair;
+    Cell cell;
+} Record;
+
+typedef struct {
+    const Run *run;
+    const char *folder;
+    Record *pending;
+    size_t pending_count;
+} Recorder;
+
+/* A pair may be added once between flushes. */
+void recorder_add(Recorder *recorder, Record record);
+bool recorder_flush(Recorder *recorder, Error *error);
+void recorder_free(Recorder *recorder);

@@ -1,0 +1,155 @@
+/* A run: hosts, endpoints, and a list of maps. */
+#pragma once
+
+#include "base/error.h"
+#include "run/matrix.h"
+#include "run/notes.h"
+#include "run/schedule.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdint.h>
+
+enum { RUN_FORMAT = 1, RUN_MOST_MEMBERS = 65536, RUN_MOST_MAPS = 4096, NO_GPU = -1 };
+
+/* The numbers are those in the status matrices. */
+typedef enum {
+    STATUS_UNMEASURED,
+    STATUS_OK,
+    STATUS_TIMEOUT,
+    STATUS_ERROR,
+    STATUS_CORRUPT,
+    STATUS_COUNT
+} Status;
+extern const char *const status_names[]; /* ends with NULL, as do the other lists of names */
+
+typedef struct {
+    char *name;
+    bool silent;   /* one of its ranks stopped answering */
+    bool excluded; /* left out, or gone, when the run was resumed */
+    json_t *facts; /* what the node said of itself; docs/formats.md lists the keys */
+} Host;
+
+/* One place that sends and receives. Its host, slot, port and GPU identify it from run to run. */
+typedef struct {
+    char *name; /* the host's, plus a suffix where the host has several endpoints */
+    size_t host;
+    int slot;         /* its rank's number within the host */
+    char *port;       /* "mlx5_1:1" or an interface; empty where the layer does not say */
+    int gpu;          /* or NO_GPU */
+    uint64_t guid;    /* the port's, or 0 */
+    double link_rate; /* the link's nominal data rate in bytes a second, or 0 */
+} Endpoint;
+
+typedef enum { MATRIX_BANDWIDTH, MATRIX_SPREAD, MATRIX_LATENCY, MATRIX_STATUS, MATRIX_COUNT } MatrixKind;
+extern const char *const matrix_names[];
+
+/* One layer on one rail, at one size and window. */
+typedef struct {
+    char *layer;
+    char *rail; /* empty where the layer chose its own way */
+    Schedule schedule;
+    uint64_t size, window;
+    size_t *endpoints; /* for each of schedule.members, its endpoint in the run */
+    Matrix matrices[MATRIX_COUNT];
+} Map;
+
+/* One pair's result. */
+typedef struct {
+    Status status;
+    float bandwidth; /* bytes a second, in the best window */
+    float spread;    /* bytes a second between the best window and the worst */
+    float latency;   /* seconds, one way */
+} Cell;
+
+typedef enum {
+    OBSERVED_ALONE,   /* a suspect, measured again with the fabric idle */
+    OBSERVED_IN_SOAK, /* a later pass that differed from the map's value */
+} Occasion;
+
+/* A measurement that is kept beside the matrices. */
+typedef struct {
+    Occasion occasion;
+    size_t map;
+    Pair pair;
+    Status status;
+    double bandwidth;
+    double seconds; /* since the run started */
+} Observation;
+
+typedef struct {
+    char *started; /* ISO 8601, or empty */
+    double seconds;
+    bool complete;
+    json_t *settings, *software, *timer;
+    json_t *extras; /* results that are not about pairs, by name */
+    Host *hosts;
+    Endpoint *endpoints;
+    Map *maps;
+    Observation *observations;
+    Note *notes; /* what only the measuring could know, such as why a layer was skipped */
+    size_t host_count, endpoint_count, map_count, observation_count, note_count;
+} Run;
+
+Run *run_new(void);
+void run_free(Run *run);
+
+/* These copy their strings, made printable, and return the new element's position. */
+size_t run_add_host(Run *run, const char *name);
+size_t run_add_endpoint(Run *run, const Endpoint *endpoint);
+/* The map starts without matrices. */
+size_t run_add_map(Run *run, const Map *map);
+/* Does nothing if the run has that note already. */
+void run_add_note(Run *run, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+
+/* Names the endpoints, once all are added. */
+void run_name_endpoints(Run *run);
+
+/* Gives the map blank matrices in memory, to fill with map_set_cell. */
+bool map_allocate(Map *map, Error *error);
+void map_set_cell(Map *map, size_t from, size_t to, Cell cell);
+Cell map_cell(const Map *map, size_t from, size_t to);
+/* "verbs on mlx5_0:1, 1 MiB x 30" */
+char *map_title(const Map *map);
+/* "verbs-mlx5_0_1-3": safe in a file name, and unique in the run. */
+char *map_file_stem(const Run *run, size_t map);
+
+static inline CellType matrix_kind_type(MatrixKind kind)
+{
+    return kind == MATRIX_STATUS ? CELL_UINT8 : CELL_FLOAT32;
+}
+
+static inline size_t map_side(const Map *map)
+{
+    return map->schedule.members;
+}
+
+static inline Status map_status(const Map *map, size_t from, size_t to)
+{
+    uint8_t status = ((const uint8_t *)map->matrices[MATRIX_STATUS].cells)[from * map_side(map) + to];
+    return status < STATUS_COUNT && from != to ? (Status)status : STATUS_UNMEASURED;
+}
+
+/* NaN unless the pair was measured and its data was right. */
+static inline double map_value(const Map *map, MatrixKind kind, size_t from, size_t to)
+{
+    if (map_status(map, from, to) != STATUS_OK)
+        return NAN;
+    float value = ((const float *)map->matrices[kind].cells)[from * map_side(map) + to];
+    return value >= 0 && value < INFINITY ? value : NAN;
+}
+
+static inline double map_bandwidth(const Map *map, size_t from, size_t to)
+{
+    return map_value(map, MATRIX_BANDWIDTH, from, to);
+}
+
+static inline const Endpoint *map_endpoint(const Run *run, const Map *map, size_t member)
+{
+    return &run->endpoints[map->endpoints[member]];
+}
+
+static inline bool map_crosses_network(const Run *run, const Map *map, size_t from, size_t to)
+{
+    return map_endpoint(run, map, from)->host != map_endpoint(run, map, to)->host;
+}
