@@ -1,0 +1,2 @@
+fabricmap_library(engine)
+target_link_libraries(engine PUBLIC diagnose transport Threads::Threads)

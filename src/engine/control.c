@@ -1,0 +1,370 @@
+#include "engine/control.h"
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "engine/courier.h"
+#include "engine/pause.h"
+#include "engine/watch.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FAN_OUT = 8, MESSAGE_CALL = 1, MESSAGE_BUSY, MESSAGE_REPLIES, MESSAGE_LEAVE };
+#define OPERATION_FINISH UINT32_MAX
+
+/* A call's body: this, the common part, and the orders of the ranks from the receiver up to `end`. */
+typedef struct {
+    uint32_t operation;
+    int32_t end;
+    uint32_t common_bytes, order_bytes;
+    double extra_patience;
+} CallHeader;
+
+/* The body of MESSAGE_REPLIES is a string of these, each followed by its data. */
+typedef struct {
+    int32_t rank;
+    uint32_t bytes : 31, failed : 1;
+} ReplyHeader;
+
+/* The ranks from `rank` up to `end`, in the care of the first. */
+typedef struct {
+    int rank, end;
+    unsigned unanswered;
+    double next_nudge;
+    bool done;
+} Branch;
+
+typedef struct {
+    unsigned way; /* the attempt at which the rank last answered */
+    bool lost;
+} Peer;
+
+struct Control {
+    Courier courier;
+    Watch watch;
+    Handler handler;
+    void *context;
+    double timeout, nudge_interval;
+    Peer *peers;
+
+    uint64_t serial;
+    enum { IDLE, CALLED, WORKING } state;
+    Message *request; /* holds what `call` points to, and says where the replies go */
+    Call call;
+    Branch *branches;
+    size_t branch_count, branches_open;
+    Bytes gathered;
+    Reply *replies;
+    bool told_to_leave;
+};
+
+static size_t padded(size_t bytes)
+{
+    return (bytes + 7) / 8 * 8;
+}
+
+static void append(Bytes *to, const void *data, size_t bytes)
+{
+    to->data = xrealloc(to->data, to->bytes + padded(bytes));
+    if (bytes)
+        memset(mempcpy((char *)to->data + to->bytes, data, bytes), 0, padded(bytes) - bytes);
+    to->bytes += padded(bytes);
+}
+
+static void send_call(Control *control, Branch *branch)
+{
+    const Call *call = &control->call;
+    CallHeader header = {call->operation, branch->end, (uint32_t)call->common_bytes,
+                         (uint32_t)call->order_bytes, call->extra_patience};
+    Bytes body = {0};
+    append(&body, &header, sizeof header);
+    append(&body, call->common, call->common_bytes);
+    if (call->order_bytes)
+        append(&body, (const char *)call->orders + (branch->rank - control->courier.rank) * call->order_bytes,
+               (branch->end - branch->rank) * call->order_bytes);
+    int way = courier_way(&control->courier, branch->rank, control->peers[branch->rank].way);
+    Envelope envelope = {
+        .kind = MESSAGE_CALL, .destination = branch->rank, .relay = way, .serial = control->serial};
+    courier_send(&control->courier, envelope, body.data, body.bytes);
+    branch->next_nudge = clock_now() + control->nudge_interval;
+    free(body.data);
+}
+
+/* Splits the ranks from `first` up to `end` into branches, and calls each. */
+static void delegate(Control *control, int first, int end)
+{
+    for (int share = (end - first + FAN_OUT - 1) / FAN_OUT; first < end; first += share) {
+        Branch branch = {.rank = first, .end = first + share < end ? first + share : end};
+        if (control->peers[first].lost) {
+            delegate(control, first + 1, branch.end);
+            continue;
+        }
+        send_call(control, &branch);
+        *APPEND(control->branches, control->branch_count) = branch;
+        control->branches_open++;
+    }
+}
+
+/* Nudges are counted, not seconds, so that a rank that was itself held up blames nobody. */
+static void nudge_branches(Control *control)
+{
+    double now = clock_now(), patience = control->timeout + control->call.extra_patience;
+    for (size_t i = 0; i < control->branch_count; i++) {
+        Branch *branch = &control->branches[i];
+        if (branch->done || now < branch->next_nudge)
+            continue;
+        if ((branch->unanswered + 1) * control->nudge_interval >= patience) {
+            control->peers[branch->rank].lost = branch->done = true;
+            control->branches_open--;
+            delegate(control, branch->rank + 1, branch->end);
+        } else {
+            control->peers[branch->rank].way += branch->unanswered++ > 0;
+            send_call(control, branch);
+        }
+    }
+}
+
+static void hear_from_branch(Control *control, const Message *message, size_t bytes)
+{
+    for (size_t i = 0; message->envelope.serial == control->serial && i < control->branch_count; i++) {
+        Branch *branch = &control->branches[i];
+        if (branch->rank != message->envelope.source || branch->done)
+            continue;
+        branch->unanswered = 0;
+        if (message->envelope.relay == DIRECT)
+            control->peers[branch->rank].way = 0;
+        if (message->envelope.kind == MESSAGE_REPLIES) {
+            append(&control->gathered, message->body, bytes);
+            branch->done = true;
+            control->branches_open--;
+        }
+    }
+}
+
+static void send_replies(Control *control)
+{
+    courier_answer(&control->courier, &control->request->envelope, MESSAGE_REPLIES, control->gathered.data,
+                   control->gathered.bytes);
+}
+
+/* Only rank 0's own children ask after it soon, or it would have to answer every rank. */
+static void restart_watch(Control *control)
+{
+    bool is_child = control->request && control->request->envelope.source == 0;
+    watch_reset(&control->watch, control->timeout * (is_child ? 1 : 10) + control->call.extra_patience);
+}
+
+/* Returns whether it kept the message. */
+static bool hear_call(Control *control, Message *message)
+{
+    if (message->envelope.serial > control->serial && control->state == IDLE) {
+        free(control->request);
+        control->request = message;
+        control->serial = message->envelope.serial;
+        control->state = CALLED;
+        return true;
+    }
+    if (message->envelope.serial != control->serial)
+        return false;
+    control->request->envelope = message->envelope; /* the caller, or its way here, may have changed */
+    if (control->state == IDLE)
+        send_replies(control);
+    else
+        courier_answer(&control->courier, &message->envelope, MESSAGE_BUSY, NULL, 0);
+    return false;
+}
+
+static void hear(Control *control, Message *message, size_t bytes)
+{
+    const Envelope *envelope = &message->envelope;
+    if (envelope->kind == MESSAGE_CALL && hear_call(control, message))
+        return;
+    if (envelope->kind == MESSAGE_BUSY || envelope->kind == MESSAGE_REPLIES)
+        hear_from_branch(control, message, bytes);
+    else if (envelope->kind == MESSAGE_PING)
+        courier_answer(&control->courier, envelope, MESSAGE_PONG, NULL, 0);
+    else if (envelope->kind == MESSAGE_PONG && envelope->source == 0)
+        restart_watch(control);
+    else if (envelope->kind == MESSAGE_PONG)
+        control->watch.witness_answers++;
+    else if (envelope->kind == MESSAGE_LEAVE)
+        control->told_to_leave = true;
+    free(message);
+}
+
+void control_poll(Control *control)
+{
+    size_t bytes;
+    for (Message *message;
+         control->state != CALLED && (message = courier_receive(&control->courier, &bytes));)
+        hear(control, message, bytes);
+    if (control->branches_open)
+        nudge_branches(control);
+}
+
+static void do_own_order(Control *control)
+{
+    Bytes reply = {0};
+    Error error;
+    bool failed = control->call.operation != OPERATION_FINISH &&
+                  !control->handler(control->context, &control->call, &reply, &error);
+    Bytes sent = failed ? (Bytes){error.text, strlen(error.text) + 1} : reply;
+    ReplyHeader header = {control->courier.rank, (uint32_t)sent.bytes, failed};
+    append(&control->gathered, &header, sizeof header);
+    append(&control->gathered, sent.data, sent.bytes);
+    free(reply.data);
+}
+
+static void carry_out(Control *control, const Call *call, int end)
+{
+    control->state = WORKING;
+    control->call = *call;
+    control->branch_count = control->gathered.bytes = 0;
+    delegate(control, control->courier.rank + 1, end);
+    do_own_order(control);
+    for (double began = clock_now(); control_poll(control), control->branches_open;)
+        pause_while_idle(clock_now() - began);
+    control->state = IDLE;
+}
+
+const Reply *control_call(Control *control, const Call *call)
+{
+    control->serial++;
+    carry_out(control, call, control->courier.size);
+    memset(control->replies, 0, control->courier.size * sizeof *control->replies);
+    for (size_t at = 0; at < control->gathered.bytes;) {
+        const ReplyHeader *header = (const void *)((const char *)control->gathered.data + at);
+        control->replies[header->rank] =
+            (Reply){header->failed ? REPLY_FAILED : REPLY_DONE, header + 1, header->bytes};
+        at += sizeof *header + padded(header->bytes);
+    }
+    return control->replies;
+}
+
+static void dismiss_branches(Control *control)
+{
+    for (size_t i = 0; i < control->branch_count; i++) {
+        int rank = control->branches[i].rank,
+            way = courier_way(&control->courier, rank, control->peers[rank].way);
+        if (!control->peers[rank].lost)
+            courier_send(&control->courier,
+                         (Envelope){.kind = MESSAGE_LEAVE, .destination = rank, .relay = way}, NULL, 0);
+    }
+}
+
+bool control_finish(Control *control, ExitCode code)
+{
+    const Reply *replies = control_call(control, &(Call){OPERATION_FINISH, .common = &code, sizeof code});
+    for (int rank = 0; rank < control->courier.size; rank++)
+        if (replies[rank].outcome == REPLY_SILENT)
+            return false;
+    dismiss_branches(control);
+    return true;
+}
+
+static void serve_request(Control *control)
+{
+    const CallHeader *header = (const void *)control->request->body;
+    const char *common = (const char *)(header + 1);
+    Call call = {header->operation,    common,
+                 header->common_bytes, common + padded(header->common_bytes),
+                 header->order_bytes,  header->extra_patience};
+    carry_out(control, &call, header->end);
+    send_replies(control);
+}
+
+/* Another rank may still need this one as a relay to hear the exit code. */
+static void linger(Control *control)
+{
+    for (double began = clock_now();
+         !control->told_to_leave && clock_now() - began < fmin(control->timeout, 2);) {
+        control_poll(control);
+        pause_while_idle(clock_now() - began);
+    }
+    dismiss_branches(control);
+}
+
+bool control_serve(Control *control, ExitCode *code)
+{
+    while (control->call.operation != OPERATION_FINISH) {
+        restart_watch(control);
+        for (double began = clock_now(); control_poll(control), control->state != CALLED;) {
+            if (watch_poll(&control->watch, &control->courier) != WATCH_WAIT)
+                return false;
+            pause_while_idle(clock_now() - began);
+        }
+        serve_request(control);
+    }
+    memcpy(code, control->call.common, sizeof *code);
+    linger(control);
+    return true;
+}
+
+typedef struct {
+    void (*work)(void *);
+    void *argument;
+    atomic_bool done;
+} Errand;
+
+static void *run_errand(void *opaque)
+{
+    Errand *errand = opaque;
+    errand->work(errand->argument);
+    errand->done = true;
+    return NULL;
+}
+
+void control_while(Control *control, void (*work)(void *), void *argument)
+{
+    Errand errand = {work, argument, false};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_errand, &errand) != 0) {
+        work(argument);
+        return;
+    }
+    for (; !errand.done; clock_sleep(500e-6))
+        control_poll(control);
+    pthread_join(thread, NULL);
+}
+
+Control *control_open(double timeout, double isolation_limit, Handler handler, void *context)
+{
+    Control *control = xcalloc(1, sizeof *control);
+    MPI_Comm_rank(MPI_COMM_WORLD, &control->courier.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &control->courier.size);
+    control->handler = handler;
+    control->context = context;
+    control->timeout = timeout;
+    control->nudge_interval = fmin(timeout / 10, 0.5);
+    /* The ranks wait for different times, so that one of them speaks first and ends the job. */
+    control->watch = (Watch){.interval = timeout / 8, .isolation_limit = isolation_limit};
+    control->watch.most_pings =
+        16 + (unsigned)fmin(2 * control->courier.rank, 16.0 + control->courier.rank % 17);
+    control->peers = xcalloc(control->courier.size, sizeof *control->peers);
+    control->replies = xcalloc(control->courier.rank == 0 ? control->courier.size : 0, sizeof(Reply));
+    return control;
+}
+
+void control_close(Control *control)
+{
+    courier_close(&control->courier);
+    free(control->peers);
+    free(control->request);
+    free(control->branches);
+    free(control->gathered.data);
+    free(control->replies);
+    free(control);
+}
+
+int control_rank(const Control *control)
+{
+    return control->courier.rank;
+}
+
+int control_size(const Control *control)
+{
+    return control->courier.size;
+}

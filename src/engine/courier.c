@@ -1,0 +1,106 @@
+#include "engine/courier.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CONTROL_TAG = 1, WAYS_BEFORE_DIRECT_AGAIN = 8 };
+
+/* One across a dead pair never finishes, and keeps its message. */
+struct Transfer {
+    MPI_Request request;
+    Message *message;
+    size_t bytes;
+    bool incoming;
+};
+
+static void dispatch(Courier *courier, int next_hop, Message *message, size_t bytes)
+{
+    Transfer transfer = {.message = message, .bytes = bytes};
+    if (MPI_Isend(message, (int)bytes, MPI_BYTE, next_hop, CONTROL_TAG, MPI_COMM_WORLD, &transfer.request) ==
+        MPI_SUCCESS)
+        *APPEND(courier->transfers, courier->transfer_count) = transfer;
+    else
+        free(message);
+}
+
+void courier_send(Courier *courier, Envelope envelope, const void *body, size_t body_bytes)
+{
+    Message *message = xrealloc(NULL, sizeof *message + body_bytes);
+    message->envelope = envelope;
+    message->envelope.source = courier->rank;
+    if (body_bytes)
+        memcpy(message->body, body, body_bytes);
+    dispatch(courier, envelope.relay == DIRECT ? envelope.destination : envelope.relay, message,
+             sizeof *message + body_bytes);
+}
+
+void courier_answer(Courier *courier, const Envelope *asked, int32_t kind, const void *body,
+                    size_t body_bytes)
+{
+    Envelope answer = {
+        .kind = kind, .destination = asked->source, .relay = asked->relay, .serial = asked->serial};
+    courier_send(courier, answer, body, body_bytes);
+}
+
+static void accept_arrival(Courier *courier)
+{
+    int arrived = 0, bytes = 0;
+    MPI_Status status;
+    if (MPI_Iprobe(MPI_ANY_SOURCE, CONTROL_TAG, MPI_COMM_WORLD, &arrived, &status) != MPI_SUCCESS || !arrived)
+        return;
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    Transfer transfer = {.message = xrealloc(NULL, (size_t)bytes), .bytes = (size_t)bytes, .incoming = true};
+    if (MPI_Irecv(transfer.message, bytes, MPI_BYTE, status.MPI_SOURCE, CONTROL_TAG, MPI_COMM_WORLD,
+                  &transfer.request) == MPI_SUCCESS)
+        *APPEND(courier->transfers, courier->transfer_count) = transfer;
+    else
+        free(transfer.message);
+}
+
+Message *courier_receive(Courier *courier, size_t *body_bytes)
+{
+    accept_arrival(courier);
+    for (size_t i = courier->transfer_count; i-- > 0;) {
+        int done = 0;
+        bool failed = MPI_Test(&courier->transfers[i].request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS;
+        if (!done && !failed)
+            continue;
+        Transfer ended = courier->transfers[i];
+        courier->transfers[i] = courier->transfers[--courier->transfer_count];
+        if (failed || !ended.incoming) {
+            free(ended.message);
+        } else if (ended.message->envelope.destination != courier->rank) {
+            dispatch(courier, ended.message->envelope.destination, ended.message, ended.bytes);
+        } else {
+            *body_bytes = ended.bytes - sizeof(Message);
+            return ended.message;
+        }
+    }
+    return NULL;
+}
+
+int courier_way(const Courier *courier, int peer, unsigned attempt)
+{
+    if (attempt % WAYS_BEFORE_DIRECT_AGAIN == 0 || courier->size < 3)
+        return DIRECT;
+    /* Steps of the golden ratio spread evenly however few are taken. */
+    int relay = (courier->rank + (int)(fmod(attempt * 0.6180339887, 1) * courier->size)) % courier->size;
+    while (relay == courier->rank || relay == peer)
+        relay = (relay + 1) % courier->size;
+    return relay;
+}
+
+void courier_close(Courier *courier)
+{
+    size_t bytes;
+    for (Message *late; (late = courier_receive(courier, &bytes));)
+        free(late);
+    for (size_t i = 0; i < courier->transfer_count; i++)
+        MPI_Request_free(&courier->transfers[i].request);
+    /* MPI may still read the unfinished ones. */
+    if (!courier->transfer_count)
+        free(courier->transfers);
+}

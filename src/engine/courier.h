@@ -1,0 +1,45 @@
+/* Control messages between ranks, directly or by way of a third rank. Nothing here waits, and a message may
+ * be lost: whoever needs an answer asks again. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { DIRECT = -1 };
+
+typedef struct {
+    int32_t kind;
+    int32_t source, destination;
+    int32_t relay; /* or DIRECT */
+    uint64_t serial;
+} Envelope;
+
+typedef struct {
+    Envelope envelope;
+    unsigned char body[];
+} Message;
+
+typedef struct Transfer Transfer;
+
+typedef struct {
+    int rank, size;
+    Transfer *transfers;
+    size_t transfer_count;
+} Courier;
+
+void courier_send(Courier *courier, Envelope envelope, const void *body, size_t body_bytes);
+
+/* Sends back to the source of `asked`, by the way that it came. */
+void courier_answer(Courier *courier, const Envelope *asked, int32_t kind, const void *body,
+                    size_t body_bytes);
+
+/* The next message for this rank, which the caller frees, or NULL. Passes on those meant for others. */
+Message *courier_receive(Courier *courier, size_t *body_bytes);
+
+/* Way number `attempt` to `peer`: DIRECT first, then relays from all over the job, as neighbours in rank
+ * often share a fault. */
+int courier_way(const Courier *courier, int peer, unsigned attempt);
+
+void courier_close(Courier *courier);

@@ -1,0 +1,21 @@
+/* A measurement from rank 0's side: inventory, schedule, measure, and measure the suspects again. */
+#pragma once
+
+#include "diagnose/diagnose.h"
+#include "engine/turn.h"
+
+typedef struct {
+    Roster roster;
+    Plan plan;
+    Meter meter;
+    double began;
+} Engine;
+
+/* Finds out what can be measured. An empty run gets its hosts, endpoints and maps; one that has them is being
+ * resumed. Whatever the outcome, the engine must be closed. */
+ExitCode engine_open(Engine *engine, Control *control, const Settings *settings, Run *run, Error *error);
+
+/* Measures what the run lacks, into `folder`, which must hold it. Fails only if results cannot be saved. */
+bool engine_measure(Engine *engine, const Inquiry *inquiry, const char *folder, Error *error);
+
+void engine_close(Engine *engine);

@@ -1,0 +1,117 @@
+#include "engine/launch.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t code_at_deadline;
+static const char *volatile words_at_deadline;
+
+static void deadline_passed(int signal)
+{
+    (void)signal;
+    ssize_t ignored = write(STDERR_FILENO, words_at_deadline, strlen(words_at_deadline));
+    (void)ignored;
+    _exit(code_at_deadline);
+}
+
+static void set_deadline(double seconds, ExitCode code, const char *words)
+{
+    code_at_deadline = code;
+    words_at_deadline = words;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = deadline_passed}, NULL);
+    alarm((unsigned)ceil(fmin(seconds, 1e9)));
+}
+
+/* The first of the variables that is set, or -1. Slurm's come last: mpirun inside a job inherits them. */
+static int first_number(const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *value = getenv(names[i]);
+        if (value)
+            return (int)strtol(value, NULL, 10);
+    }
+    return -1;
+}
+
+LaunchHints launch_hints(void)
+{
+    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    /* Read once, as starting MPI sets some of them. */
+    static LaunchHints hints;
+    static bool known;
+    if (!known)
+        hints = (LaunchHints){first_number(ranks, COUNT_OF(ranks)), first_number(sizes, COUNT_OF(sizes))};
+    known = true;
+    return hints;
+}
+
+void launch_start(double timeout)
+{
+    /* Starting ten thousand ranks takes minutes, and shows no progress. */
+    set_deadline(30 * timeout, EXIT_COULD_NOT_RUN,
+                 "fabricmap: MPI did not start within 30 times --timeout; a host may be out of reach\n");
+    launch_hints();
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    alarm(0);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+}
+
+json_t *launch_library(void)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(text, &length);
+    text[strcspn(text, ",\n")] = '\0';
+    for (char *tab; (tab = strchr(text, '\t'));)
+        *tab = ' ';
+    char *plain = text_printable(text);
+    json_t *name = json_string(plain);
+    free(plain);
+    return name;
+}
+
+void launch_explain_world_of_one(Error *error)
+{
+    int launched = launch_hints().size;
+    json_t *library = launch_library();
+    if (launched > 1)
+        error_set(
+            error,
+            "the launcher started %d processes, but each is an MPI world of one. The launcher does not "
+            "belong to the MPI that fabricmap was built with (%s): use that MPI's mpirun, or srun --mpi=pmix",
+            launched, json_string_value(library));
+    else
+        error_set(error,
+                  "there is only one rank, and a map needs two or more. Start fabricmap under a launcher, "
+                  "with several hosts: mpirun -ppn 1 fabricmap (Open MPI: -N 1; Slurm: srun "
+                  "--ntasks-per-node=1). On one machine: mpirun -n 2 fabricmap");
+    json_decref(library);
+}
+
+void launch_finish(ExitCode code, double timeout)
+{
+    fflush(NULL);
+    set_deadline(fmax(timeout, 5), code, "");
+    MPI_Finalize();
+    alarm(0);
+}
+
+void launch_abort(ExitCode code, double timeout)
+{
+    fflush(NULL);
+    /* A launcher that is told to abort drops the output that it has not yet forwarded. */
+    usleep(200000);
+    set_deadline(timeout, code, "");
+    MPI_Abort(MPI_COMM_WORLD, (int)code);
+    _exit((int)code);
+}

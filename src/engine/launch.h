@@ -1,0 +1,27 @@
+/* Starting and ending MPI, each against a deadline. */
+#pragma once
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+/* What the launcher's variables say before MPI starts; -1 where they are silent. */
+typedef struct {
+    int rank, size;
+} LaunchHints;
+
+LaunchHints launch_hints(void);
+
+void launch_start(double timeout);
+
+/* The MPI library's name and version. */
+json_t *launch_library(void);
+
+/* Why a job might have one rank only. */
+void launch_explain_world_of_one(Error *error);
+
+/* For when every rank ends with this code. */
+void launch_finish(ExitCode code, double timeout);
+
+/* Ends all ranks, for when some cannot be told to. */
+_Noreturn void launch_abort(ExitCode code, double timeout);

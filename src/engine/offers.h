@@ -1,0 +1,27 @@
+/* Which layers work on which ranks. */
+#pragma once
+
+#include "engine/roster.h"
+#include "transport/transport.h"
+
+/* One lane of one rank in one layer. */
+typedef struct {
+    size_t layer, rank, lane_number;
+    Lane lane;
+} Offer;
+
+/* By layer, then by rank. */
+typedef struct {
+    Offer *items;
+    size_t count;
+} Offers;
+
+/* Checks the names in --layers. */
+bool offers_check_layers(const char *list, Error *error);
+
+/* Asks the ranks for their lanes, and tries them out. A layer that does not work is an error if it was asked
+ * for by name, and otherwise a note. */
+ExitCode offers_gather(Roster *roster, const Settings *settings, Offers *offers, Error *error);
+
+/* Has the ranks open a layer, and close the one before. */
+const Reply *offers_open_layer(Roster *roster, const Settings *settings, size_t layer);

@@ -1,0 +1,38 @@
+#include "engine/pause.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <sched.h>
+
+static bool shares_core = true;
+
+void pause_set_crowded(bool crowded)
+{
+    shares_core = crowded;
+}
+
+bool pause_is_crowded(void)
+{
+    return shares_core;
+}
+
+static void give_way(double waited)
+{
+    if (waited < 500e-6)
+        sched_yield();
+    else
+        clock_sleep(fmin(waited / 50, 500e-6));
+}
+
+void pause_while_measuring(double waited)
+{
+    if (shares_core)
+        give_way(waited);
+}
+
+void pause_while_idle(double waited)
+{
+    if (shares_core || waited > 0.1)
+        give_way(waited);
+}

@@ -1,0 +1,163 @@
+#include "engine/plan.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char text[160];
+} Key;
+
+static Key endpoint_key(const char *layer, size_t host, int slot, int gpu, const char *port)
+{
+    Key key;
+    snprintf(key.text, sizeof key.text, "%.32s %zu %d %d %.64s", layer, host, slot, gpu, port);
+    return key;
+}
+
+static Key offer_key(const char *layer, const Roster *roster, const Offer *offer)
+{
+    const Rank *rank = &roster->ranks[offer->rank];
+    return endpoint_key(layer, rank->host, rank->slot, offer->lane.gpu, offer->lane.port);
+}
+
+/* Layers that use the same port and GPU share an endpoint. */
+static size_t endpoint_for(Roster *roster, json_t *known, const Offer *offer)
+{
+    Key key = offer_key("", roster, offer);
+    const json_t *found = json_object_get(known, key.text);
+    if (found)
+        return (size_t)json_integer_value(found);
+    const Rank *rank = &roster->ranks[offer->rank];
+    Lane lane = offer->lane;
+    Endpoint endpoint = {NULL, rank->host, rank->slot, lane.port, lane.gpu, lane.guid, lane.link_rate};
+    size_t index = run_add_endpoint(roster->run, &endpoint);
+    json_object_set_new_nocheck(known, key.text, json_integer((json_int_t)index));
+    return index;
+}
+
+/* A rail goes by the port name that most of its members have, if there is one (Boyer and Moore's vote). */
+static char *rail_name(const Run *run, const Map *map)
+{
+    char *leader = NULL;
+    for (size_t i = 0, lead = 0; i < map_side(map); i++) {
+        char *port = map_endpoint(run, map, i)->port;
+        leader = lead ? leader : port;
+        lead += strcmp(leader, port) == 0 ? 1 : -1;
+    }
+    return leader;
+}
+
+/* Lists the members of each rail of a layer. */
+static void find_members(Roster *roster, const Settings *settings, const Offers *offers, size_t layer,
+                         json_t *known, Map rails[MOST_LANES])
+{
+    for (size_t i = 0; i < offers->count; i++) {
+        const Offer *offer = &offers->items[i];
+        if (offer->layer != layer || (settings->split && roster->ranks[offer->rank].slot != 0))
+            continue;
+        Map *map = &rails[offer->lane.rail % MOST_LANES];
+        size_t endpoint = endpoint_for(roster, known, offer);
+        *APPEND(map->endpoints, map->schedule.members) = endpoint;
+    }
+}
+
+static void add_maps(Run *run, const Settings *settings, size_t layer, const Map rails[MOST_LANES])
+{
+    for (size_t step = 0; step < settings->sizes.count * settings->windows.count; step++) {
+        for (size_t rail = 0; rail < MOST_LANES; rail++) {
+            Map map = rails[rail];
+            if (map_side(&map) < 2)
+                continue;
+            map.layer = (char *)layers[layer].name;
+            map.rail = rail_name(run, &map);
+            map.schedule = (Schedule){settings->pattern, map_side(&map), settings->seed, settings->both_ways};
+            map.size = settings->sizes.values[step / settings->windows.count];
+            map.window = settings->windows.values[step % settings->windows.count];
+            run_add_map(run, &map);
+        }
+    }
+}
+
+bool plan_maps(Roster *roster, const Settings *settings, const Offers *offers, Error *error)
+{
+    Run *run = roster->run;
+    json_t *known = json_object();
+    for (size_t layer = 0; layer < layer_count; layer++) {
+        Map rails[MOST_LANES] = {{0}};
+        find_members(roster, settings, offers, layer, known, rails);
+        add_maps(run, settings, layer, rails);
+        for (size_t rail = 0; rail < MOST_LANES; rail++)
+            free(rails[rail].endpoints);
+    }
+    json_decref(known);
+    run_name_endpoints(run);
+    for (size_t i = 0; i < run->map_count; i++)
+        if (map_side(&run->maps[i]) > RUN_MOST_MEMBERS)
+            return FAIL(error, "a map may have %d endpoints, and this one would have %zu", RUN_MOST_MEMBERS,
+                        map_side(&run->maps[i]));
+    if (run->map_count > RUN_MOST_MAPS)
+        return FAIL(error, "these sizes, windows, layers and rails make %zu maps; the most is %d",
+                    run->map_count, RUN_MOST_MAPS);
+    return true;
+}
+
+static bool check_split(const Roster *roster, Error *error)
+{
+    for (size_t i = 0; i < roster->size; i++) {
+        const Rank *rank = &roster->ranks[i];
+        if (rank->host != NO_HOST && !rank->lost && rank->slots != 2)
+            return FAIL(error, "--split needs two ranks on every host (mpirun -ppn 2), and %s has %d",
+                        rank->host_name, rank->slots);
+    }
+    return roster->run->host_count > 1 || FAIL(error, "--split needs two or more hosts");
+}
+
+static Seat seat_for(const Endpoint *endpoint, const char *layer, bool split, const Offers *offers,
+                     json_t *index)
+{
+    Seat seat = {.present = true};
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        int slot = endpoint->slot + (split && role == RECEIVING);
+        const json_t *found = json_object_get(
+            index, endpoint_key(layer, endpoint->host, slot, endpoint->gpu, endpoint->port).text);
+        if (!found)
+            return (Seat){0};
+        const Offer *offer = &offers->items[json_integer_value(found)];
+        seat.ranks[role] = (int32_t)offer->rank;
+        seat.lanes[role] = (uint16_t)offer->lane_number;
+    }
+    return seat;
+}
+
+bool plan_seats(Plan *plan, const Roster *roster, const Settings *settings, const Offers *offers,
+                Error *error)
+{
+    if (settings->split && !check_split(roster, error))
+        return false;
+    const Run *run = roster->run;
+    json_t *index = json_object();
+    for (size_t i = 0; i < offers->count; i++) {
+        const Offer *offer = &offers->items[i];
+        json_object_set_new_nocheck(index, offer_key(layers[offer->layer].name, roster, offer).text,
+                                    json_integer((json_int_t)i));
+    }
+    *plan = (Plan){xcalloc(run->map_count, sizeof(Seat *)), run->map_count};
+    for (size_t i = 0; i < run->map_count; i++) {
+        const Map *map = &run->maps[i];
+        plan->seats[i] = xcalloc(map_side(map), sizeof(Seat));
+        for (size_t member = 0; member < map_side(map); member++)
+            plan->seats[i][member] =
+                seat_for(map_endpoint(run, map, member), map->layer, settings->split, offers, index);
+    }
+    json_decref(index);
+    return true;
+}
+
+void plan_free(Plan *plan)
+{
+    for (size_t i = 0; i < plan->map_count; i++)
+        free(plan->seats[i]);
+    free(plan->seats);
+}

@@ -1,0 +1,27 @@
+#include "engine/progress.h"
+
+#include "base/clock.h"
+#include "base/units.h"
+
+#include <stdio.h>
+
+Progress progress_start(size_t total, bool quiet)
+{
+    double now = clock_now();
+    return (Progress){.quiet = quiet, .total = total, .began = now, .last_line = now};
+}
+
+void progress_step(Progress *progress, const char *layer)
+{
+    double now = clock_now(), since_line = now - progress->last_line;
+    size_t done = ++progress->done, left = progress->total - done;
+    bool worth_a_line =
+        !progress->done_at_last_line || 20 * (done - progress->done_at_last_line) >= progress->total;
+    if (progress->quiet || !left || since_line < (worth_a_line ? 1 : 30))
+        return;
+    fprintf(stderr, "%3zu%%  %s, round %zu of %zu, about %s left\n", 100 * done / progress->total, layer,
+            done, progress->total,
+            format_seconds((now - progress->began) / (double)done * (double)left).text);
+    progress->last_line = now;
+    progress->done_at_last_line = done;
+}

@@ -1,0 +1,16 @@
+/* Progress on standard error. Launchers hide whether that is a terminal, so it is whole lines, few enough for
+ * a batch log. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    bool quiet;
+    size_t done, total; /* rounds */
+    double began, last_line;
+    size_t done_at_last_line;
+} Progress;
+
+Progress progress_start(size_t total, bool quiet);
+void progress_step(Progress *progress, const char *layer);

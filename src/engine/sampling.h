@@ -1,0 +1,29 @@
+/* How many windows a turn's flows get, how long each is, and what their timings come to. Pure. */
+#pragma once
+
+#include "run/run.h"
+
+/* One flow's timings so far. Rates are in bytes a second. */
+typedef struct {
+    Status status;
+    bool crosses_network;
+    uint16_t messages; /* in its next window */
+    uint32_t samples;
+    double latest, best, second_best, worst;
+    double latency;
+} Sampling;
+
+typedef struct {
+    uint64_t message_bytes;
+    uint16_t window;
+    uint32_t iters; /* or 0 to adapt */
+} SamplingRule;
+
+Sampling sampling_start(uint16_t window, bool crosses_network);
+void sampling_book_warm_up(Sampling *flow, Cell seen);
+void sampling_book_sample(Sampling *flow, Cell seen);
+
+/* Sets each flow's next window, and returns whether the turn needs another sample after `taken`. */
+bool sampling_plan_next(Sampling *flows, size_t count, const SamplingRule *rule, uint32_t taken);
+
+Cell sampling_result(const Sampling *flow);

@@ -1,0 +1,23 @@
+/* What the user asked to have measured. */
+#pragma once
+
+#include "base/options.h"
+
+typedef struct {
+    Series sizes, windows;
+    int64_t iters; /* windows a pair, or 0 to adapt */
+    int pattern;   /* a Pattern */
+    bool both_ways, split;
+    int64_t seed;
+    const char *layers, *rails, *exclude;
+    int verify; /* a Verify */
+    double timeout, confirm_seconds;
+    bool quiet;
+} Settings;
+
+typedef enum { VERIFY_SAMPLED, VERIFY_ALL } Verify;
+
+static inline uint64_t series_largest(const Series *series)
+{
+    return series->values[series->count - 1];
+}

@@ -1,0 +1,23 @@
+/* Measuring a set of flows, as many at once as the ranks allow. */
+#pragma once
+
+#include "engine/plan.h"
+#include "run/recorder.h"
+
+typedef struct {
+    Roster *roster;
+    const Settings *settings;
+    const Plan *plan;
+    int open_layer; /* or -1 */
+    uint32_t turns;
+} Meter;
+
+/* Whether both ends are in the job, still answer, and are different ranks. */
+bool meter_can_measure(const Meter *meter, size_t map, Pair pair);
+
+/* Fills in each flow's cell; those that cannot be measured get STATUS_UNMEASURED. The flows' maps must have
+ * one layer, size and window. */
+void meter_measure(Meter *meter, Record *flows, size_t count);
+
+/* Whether flows of the two maps can be measured together. */
+bool maps_run_together(const Map *one, const Map *other);

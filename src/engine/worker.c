@@ -1,0 +1,133 @@
+#include "engine/worker.h"
+
+#include "base/alloc.h"
+#include "engine/exchange.h"
+#include "engine/pause.h"
+#include "host/facts.h"
+#include "host/identity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Worker *worker;
+    const Call *call;
+    Bytes *reply;
+    Error *error;
+} Task;
+
+static bool reply_with(const Task *task, const void *data, size_t bytes)
+{
+    *task->reply = (Bytes){xmemdup(data, bytes), bytes};
+    return true;
+}
+
+static bool reply_with_json(const Task *task, json_t *json)
+{
+    char *text = json_dumps(json, JSON_COMPACT);
+    *task->reply = (Bytes){text, text ? strlen(text) : 0};
+    json_decref(json);
+    return true;
+}
+
+static bool hello(const Task *task)
+{
+    if (task->worker->refusal)
+        return FAIL(task->error, "%s", task->worker->refusal->text);
+    Identity identity = identity_read();
+    return reply_with(task, &identity, sizeof identity);
+}
+
+static bool take_seat(const Task *task)
+{
+    const SeatOrder *order = task->call->orders;
+    task->worker->placement.slot = order->slot;
+    task->worker->placement.slots = order->slots;
+    task->worker->lanes = xcalloc(layer_count, sizeof(Lanes));
+    pause_set_crowded(order->crowded);
+    return reply_with_json(task, facts_collect(order->slot));
+}
+
+static bool survey(const Task *task)
+{
+    uint32_t index = ((const LayerCall *)task->call->common)->layer;
+    Lanes *lanes = &task->worker->lanes[index];
+    if (layers[index].transport->survey(&layers[index], &task->worker->placement, lanes, task->error))
+        return reply_with(task, lanes->items, lanes->count * sizeof(Lane));
+    lanes->count = 0;
+    return false;
+}
+
+static bool open_layer(const Task *task)
+{
+    const LayerCall *call = task->call->common;
+    return stations_open(&task->worker->stations, call, &task->worker->lanes[call->layer], task->error);
+}
+
+static bool prepare_links(const Task *task)
+{
+    Stations *stations = &task->worker->stations;
+    size_t bytes = ROLE_COUNT * stations->layer->transport->address_bytes;
+    *task->reply = (Bytes){xcalloc(1, bytes), bytes};
+    stations_prepare(stations, ((const TurnCall *)task->call->common)->turn, task->call->orders,
+                     task->reply->data);
+    return true;
+}
+
+static bool connect_links(const Task *task)
+{
+    stations_connect(&task->worker->stations, task->call->orders);
+    return true;
+}
+
+static bool reply_with_turn(const Task *task, TurnReply result)
+{
+    Role role = result.statuses[RECEIVING] == STATUS_ERROR ? RECEIVING : SENDING;
+    const char *text =
+        result.statuses[role] == STATUS_ERROR ? task->worker->stations.links[role].error.text : "";
+    size_t length = strlen(text) + 1;
+    *task->reply = (Bytes){xcalloc(1, sizeof result + length), sizeof result + length};
+    memcpy(mempcpy(task->reply->data, &result, sizeof result), text, length);
+    return true;
+}
+
+static bool warm_up(const Task *task)
+{
+    Worker *worker = task->worker;
+    const TurnCall *call = task->call->common;
+    if (worker->stations.turn !=
+        call->turn) /* links that need no address are made without calls of their own */
+        stations_prepare(&worker->stations, call->turn, task->call->orders, NULL);
+    return reply_with_turn(task,
+                           exchange_warm_up(worker->control, &worker->stations, call, task->call->orders));
+}
+
+static bool sample(const Task *task)
+{
+    Worker *worker = task->worker;
+    return reply_with_turn(
+        task, exchange_sample(worker->control, &worker->stations, task->call->common, task->call->orders));
+}
+
+bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
+{
+    static const struct {
+        bool (*carry_out)(const Task *);
+        bool needs_layer;
+    } operations[OPERATION_COUNT] = {
+        [OPERATION_HELLO] = {hello, false},          [OPERATION_SEAT] = {take_seat, false},
+        [OPERATION_SURVEY] = {survey, false},        [OPERATION_OPEN] = {open_layer, false},
+        [OPERATION_PREPARE] = {prepare_links, true}, [OPERATION_CONNECT] = {connect_links, true},
+        [OPERATION_WARM_UP] = {warm_up, true},       [OPERATION_SAMPLE] = {sample, true},
+    };
+    Worker *worker = context;
+    if (operations[call->operation].needs_layer && !worker->stations.layer)
+        return FAIL(error, "the layer could not be opened");
+    return operations[call->operation].carry_out(&(Task){worker, call, reply, error});
+}
+
+void worker_free(Worker *worker)
+{
+    stations_close(&worker->stations);
+    free(worker->lanes);
+}

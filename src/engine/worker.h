@@ -1,0 +1,17 @@
+/* What every rank, rank 0 too, does when it is called. */
+#pragma once
+
+#include "engine/control.h"
+#include "engine/stations.h"
+
+typedef struct {
+    Control *control;
+    const Error *refusal; /* what is wrong with this rank's command line, or NULL */
+    Placement placement;
+    Lanes *lanes; /* for each layer */
+    Stations stations;
+} Worker;
+
+/* A Handler. */
+bool worker_handle(void *worker, const Call *call, Bytes *reply, Error *error);
+void worker_free(Worker *worker);

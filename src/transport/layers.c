@@ -1,0 +1,22 @@
+/* The one table that a new transport joins. */
+#include "transport/transport.h"
+
+#include "base/alloc.h"
+
+#include <strings.h>
+
+extern const Transport mpi_transport;
+
+const Layer layers[] = {
+    {"mpi", &mpi_transport, &host_memory, &host_memory},
+};
+
+const size_t layer_count = COUNT_OF(layers);
+
+int layer_find(const char *name)
+{
+    for (size_t i = 0; i < layer_count; i++)
+        if (strcasecmp(layers[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}

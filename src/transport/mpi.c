@@ -1,0 +1,164 @@
+/* Windows of nonblocking MPI sends. */
+#include "transport/transport.h"
+
+#include "base/alloc.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+
+/* Tags change with the turn, so that what a dead pair left in flight cannot match a later message. They stay
+ * under 32767, all that MPI promises. */
+enum { TAG_DATA, TAG_TO_RECEIVER, TAG_TO_SENDER, TAGS_A_TURN, TURNS_BEFORE_REUSE = 10000 };
+
+typedef struct {
+    Buffers buffers;
+    LinkEnd end;
+    int first_tag;
+    MPI_Request *requests;
+    size_t posted, finished;
+    MPI_Request signal_request;
+    uint8_t signal;
+} Link;
+
+/* A signal is sent from here and forgotten, so its buffer must outlive every link. */
+static uint8_t every_signal[256];
+
+static bool succeeded(int result, Error *error)
+{
+    if (result == MPI_SUCCESS)
+        return true;
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(result, text, &length);
+    return FAIL(error, "%s", text);
+}
+
+static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error)
+{
+    (void)layer, (void)placement, (void)error;
+    lanes->items[lanes->count++] = (Lane){.gpu = -1};
+    return true;
+}
+
+static void *open_station(const Layer *layer, const Lane *lane, const Buffers *buffers, Error *error)
+{
+    (void)layer, (void)lane, (void)error;
+    for (size_t value = 0; value < sizeof every_signal; value++)
+        every_signal[value] = (uint8_t)value;
+    return xmemdup(buffers, sizeof *buffers);
+}
+
+static void *prepare(void *station, const LinkEnd *end, void *address, Error *error)
+{
+    (void)address, (void)error;
+    Link *link = xcalloc(1, sizeof *link);
+    link->buffers = *(const Buffers *)station;
+    link->end = *end;
+    link->first_tag = TRANSPORT_FIRST_TAG + TAGS_A_TURN * (int)(end->turn % TURNS_BEFORE_REUSE);
+    link->requests = xcalloc(link->buffers.most_messages, sizeof(MPI_Request));
+    link->signal_request = MPI_REQUEST_NULL;
+    return link;
+}
+
+/* Returns whether the request is over. A send cannot be cancelled, nor a receive that has begun. */
+static bool withdraw(MPI_Request *request, bool is_receive)
+{
+    int done = *request == MPI_REQUEST_NULL;
+    if (!done && is_receive)
+        MPI_Cancel(request);
+    if (!done)
+        MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    if (*request != MPI_REQUEST_NULL)
+        MPI_Request_free(request);
+    return done;
+}
+
+static bool disconnect(void *opaque)
+{
+    Link *link = opaque;
+    bool quiet = true;
+    for (size_t i = link->finished; i < link->posted; i++)
+        quiet = (withdraw(&link->requests[i], !link->end.sends) || link->end.sends) && quiet;
+    free(link->requests);
+    /* A signal that is still on its way needs somewhere to land. */
+    if (withdraw(&link->signal_request, true))
+        free(link);
+    return quiet;
+}
+
+static bool post_receives(void *opaque, Window window, Error *error)
+{
+    Link *link = opaque;
+    char *message = link->buffers.receive;
+    for (link->finished = link->posted = 0; link->posted < window.messages; link->posted++) {
+        if (!succeeded(MPI_Irecv(message, (int)window.message_bytes, MPI_BYTE, link->end.peer,
+                                 link->first_tag + TAG_DATA, MPI_COMM_WORLD, &link->requests[link->posted]),
+                       error))
+            return false;
+        message += window.message_bytes;
+    }
+    return true;
+}
+
+static bool start_sending(void *opaque, Window window, Error *error)
+{
+    Link *link = opaque;
+    const char *message = link->buffers.send;
+    for (link->finished = link->posted = 0; link->posted < window.messages; link->posted++) {
+        if (!succeeded(MPI_Isend(message, (int)window.message_bytes, MPI_BYTE, link->end.peer,
+                                 link->first_tag + TAG_DATA, MPI_COMM_WORLD, &link->requests[link->posted]),
+                       error))
+            return false;
+        message += window.message_bytes;
+    }
+    return true;
+}
+
+static Poll poll_window(void *opaque, size_t *finished, Error *error)
+{
+    Link *link = opaque;
+    for (int done = 1; done && link->finished < link->posted; link->finished += done != 0)
+        if (!succeeded(MPI_Test(&link->requests[link->finished], &done, MPI_STATUS_IGNORE), error))
+            return POLL_FAILED;
+    *finished = link->finished;
+    return link->finished == link->posted ? POLL_DONE : POLL_WAITING;
+}
+
+static bool send_signal(void *opaque, uint8_t value, Error *error)
+{
+    const Link *link = opaque;
+    int tag = link->first_tag + (link->end.sends ? TAG_TO_RECEIVER : TAG_TO_SENDER);
+    MPI_Request request;
+    return succeeded(
+               MPI_Isend(&every_signal[value], 1, MPI_BYTE, link->end.peer, tag, MPI_COMM_WORLD, &request),
+               error) &&
+           succeeded(MPI_Request_free(&request), error);
+}
+
+static Poll poll_signal(void *opaque, uint8_t *value, Error *error)
+{
+    Link *link = opaque;
+    int tag = link->first_tag + (link->end.sends ? TAG_TO_SENDER : TAG_TO_RECEIVER), done;
+    if (link->signal_request == MPI_REQUEST_NULL &&
+        !succeeded(
+            MPI_Irecv(&link->signal, 1, MPI_BYTE, link->end.peer, tag, MPI_COMM_WORLD, &link->signal_request),
+            error))
+        return POLL_FAILED;
+    if (!succeeded(MPI_Test(&link->signal_request, &done, MPI_STATUS_IGNORE), error))
+        return POLL_FAILED;
+    *value = link->signal;
+    return done ? POLL_DONE : POLL_WAITING;
+}
+
+const Transport mpi_transport = {
+    .survey = survey,
+    .open = open_station,
+    .close = free,
+    .prepare = prepare,
+    .disconnect = disconnect,
+    .post_receives = post_receives,
+    .start_sending = start_sending,
+    .poll_window = poll_window,
+    .signal = send_signal,
+    .poll_signal = poll_signal,
+};

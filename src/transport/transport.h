@@ -1,0 +1,89 @@
+/* How one window moves from a sender to a receiver. The engine owns time, warm-up and statistics, and knows a
+ * transport only through this table. No function here may wait for another rank. */
+#pragma once
+
+#include "base/options.h"
+#include "transport/memory.h"
+
+enum { MOST_LANES = 64, TRANSPORT_FIRST_TAG = 16 };
+
+/* One way in which a rank can take part in a layer. Lanes travel to rank 0 as they are: no pointers. */
+struct Lane {
+    int rail;         /* lanes of the same number form one map */
+    char port[64];    /* "mlx5_1:1" or an interface; empty where the transport chooses by itself */
+    int gpu;          /* or -1 */
+    uint64_t guid;    /* the port's, or 0 */
+    double link_rate; /* nominal data rate in bytes a second, or 0 */
+};
+
+typedef struct {
+    Lane items[MOST_LANES];
+    size_t count;
+} Lanes;
+
+/* A rank's place in the job. */
+typedef struct {
+    int slot, slots;   /* its number among its host's ranks, and their count */
+    const char *rails; /* its --rails, or NULL */
+} Placement;
+
+typedef struct {
+    void *send, *receive;
+    size_t bytes;         /* of each */
+    size_t most_messages; /* in a window */
+} Buffers;
+
+/* Message i lies at offset i * message_bytes of the buffer. */
+typedef struct {
+    size_t message_bytes, messages;
+} Window;
+
+typedef struct {
+    bool sends;    /* else it receives */
+    int peer;      /* the other end's rank in MPI_COMM_WORLD */
+    uint32_t turn; /* the same at both ends, and new for each link between them */
+} LinkEnd;
+
+typedef enum { POLL_WAITING, POLL_DONE, POLL_FAILED } Poll;
+
+typedef struct Layer Layer;
+
+/* `station` is what `open` returned, and `link` what `prepare` returned. A link carries windows one way and
+ * signals both ways. A rank has at most one sending and one receiving link at a time. */
+typedef struct {
+    const OptionGroup *options; /* or NULL */
+
+    /* Lists this rank's lanes, or says why it has none. */
+    bool (*survey)(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error);
+    void *(*open)(const Layer *layer, const Lane *lane, const Buffers *buffers, Error *error);
+    void (*close)(void *station);
+
+    /* The engine carries each end's address to the other. With no address, `connect` is never called. */
+    size_t address_bytes;
+    void *(*prepare)(void *station, const LinkEnd *end, void *address, Error *error);
+    bool (*connect)(void *link, const void *peer_address, Error *error);
+    /* False if data may still arrive: the engine then gives the lane a new receive buffer. */
+    bool (*disconnect)(void *link);
+
+    bool (*post_receives)(void *link, Window window, Error *error);
+    bool (*start_sending)(void *link, Window window, Error *error);
+    /* Sets `finished` to the number of the window's messages that are done: any rise counts as progress. */
+    Poll (*poll_window)(void *link, size_t *finished, Error *error);
+
+    /* One byte to the other end, by the data's own path. At most two are ever unread. */
+    bool (*signal)(void *link, uint8_t value, Error *error);
+    Poll (*poll_signal)(void *link, uint8_t *value, Error *error);
+} Transport;
+
+struct Layer {
+    const char *name;
+    const Transport *transport;
+    const Memory *send_memory, *receive_memory;
+};
+
+/* In the order in which they are measured. */
+extern const Layer layers[];
+extern const size_t layer_count;
+
+/* The layer's position in `layers`, or -1. */
+int layer_find(const char *name);
