@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.18)
+project(fabricmap VERSION 1.0.0 LANGUAGES C DESCRIPTION "Maps a cluster's fabric and names the faulty part")
+
+option(FABRICMAP_MPI "Build fabricmap itself; without MPI only fabricmap-report is built" ON)
+option(FABRICMAP_TESTS "Build the tests" OFF)
+option(FABRICMAP_WERROR "Treat warnings as errors" OFF)
+option(FABRICMAP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/share/cmake)
+include(Targets)
+include(Features)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PNG REQUIRED)
+# From 2.14 on its symbols are versioned, and so cannot clash with the json-c that some MPI stacks load.
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
+if(FABRICMAP_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
+fabricmap_feature(MPI MPI_C_FOUND "the fabricmap program; fabricmap-report needs none")
+
+add_subdirectory(src/base)
+add_subdirectory(src/run)
+add_subdirectory(src/diagnose)
+add_subdirectory(report)
+if(MPI_C_FOUND)
+  add_subdirectory(src/host)
+  add_subdirectory(src/transport)
+  add_subdirectory(src/engine)
+endif()
+add_subdirectory(src/cli)
+
+if(FABRICMAP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+fabricmap_print_features()

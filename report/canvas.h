@@ -1,0 +1,28 @@
+/* A picture in memory. Colours are 0xRRGGBB. What falls outside the picture is dropped. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef uint32_t Colour;
+
+typedef struct {
+    int width, height;
+    uint8_t *pixels;
+} Canvas;
+
+typedef struct {
+    int x, y, width, height;
+} Box;
+
+Canvas canvas_new(int width, int height, Colour background);
+void canvas_free(Canvas *canvas);
+
+void canvas_blend(Canvas *canvas, int x, int y, Colour colour, double opacity);
+void canvas_fill(Canvas *canvas, Box box, Colour colour);
+/* A frame just outside the box. */
+void canvas_outline(Canvas *canvas, Box box, int thickness, Colour colour);
+
+/* A FileWriter for a Canvas. */
+bool canvas_write_png(FILE *out, const void *canvas);

@@ -1,0 +1,16 @@
+/* What is told of a run: findings.json, the heatmaps, the page, and the lines on the terminal. */
+#pragma once
+
+#include "diagnose/findings.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const Run *run;
+    const Findings *findings;
+} Report;
+
+bool report_write(const Report *report, const char *folder, Error *error);
+
+/* "Healthy", "2 faults found", ... */
+char *report_headline(const Report *report);

@@ -1,0 +1,52 @@
+#include "cli/map/saved_settings.h"
+
+#include <stdlib.h>
+
+static json_t *series_json(const Series *series)
+{
+    if (series->count == 1)
+        return json_integer((json_int_t)series->values[0]);
+    json_t *list = json_array();
+    for (size_t i = 0; i < series->count; i++)
+        json_array_append_new(list, json_integer((json_int_t)series->values[i]));
+    return list;
+}
+
+static json_t *text_json(const char *text)
+{
+    char *plain = text ? text_printable(text) : NULL;
+    json_t *json = plain ? json_string(plain) : json_null();
+    free(plain);
+    return json;
+}
+
+/* Null stands for an option that was left out. */
+static json_t *value_json(const Option *option, const void *field)
+{
+    switch (option->kind) {
+    case OPTION_FLAG:
+        return json_boolean(*(const bool *)field);
+    case OPTION_TEXT:
+        return text_json(*(const char *const *)field);
+    case OPTION_CHOICE:
+        return json_string(option->choices[*(const int *)field]);
+    case OPTION_COUNT:
+        return *(const int64_t *)field >= (int64_t)option->least ? json_integer(*(const int64_t *)field)
+                                                                 : json_null();
+    case OPTION_COUNTS:
+    case OPTION_SIZES:
+        return series_json(field);
+    default:
+        return *(const double *)field > 0 ? json_real(*(const double *)field) : json_null();
+    }
+}
+
+json_t *settings_to_json(const Command *command)
+{
+    json_t *settings = json_object();
+    for (const OptionGroup *group = command->groups; group < command->groups + command->group_count; group++)
+        for (const Option *option = group->options; option->name; option++)
+            if (option->record != OPTION_UNSAVED)
+                json_object_set_new(settings, option->name, value_json(option, option_field(group, option)));
+    return settings;
+}

@@ -1,0 +1,2 @@
+fabricmap_library(diagnose)
+target_link_libraries(diagnose PUBLIC run)

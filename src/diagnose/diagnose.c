@@ -1,0 +1,24 @@
+#include "diagnose/diagnose.h"
+
+#include "diagnose/failures.h"
+#include "diagnose/slow_endpoints.h"
+
+Findings diagnose(const Inquiry *inquiry)
+{
+    const Run *run = inquiry->run;
+    Findings findings = {0};
+    find_failures(run, &findings);
+    for (size_t map = 0; map < run->map_count; map++)
+        find_slow_endpoints(run, map, &findings);
+    if (run->host_count == 1)
+        findings_add_note(
+            &findings, "no-network",
+            "All ranks ran on %s, so this run crossed no network: it shows paths inside that host.",
+            run->hosts[0].name);
+    for (size_t i = 0; i < run->note_count; i++)
+        findings_add_note(&findings, run->notes[i].kind, "%s", run->notes[i].text);
+    findings.verdict = !run->complete   ? VERDICT_INCOMPLETE
+                       : findings.count ? VERDICT_FAULTS
+                                        : VERDICT_HEALTHY;
+    return findings;
+}

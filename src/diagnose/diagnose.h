@@ -1,0 +1,11 @@
+/* From a run to findings. Pure: no I/O and no MPI. */
+#pragma once
+
+#include "diagnose/findings.h"
+
+typedef struct {
+    const Run *run;
+    double expect; /* what a healthy link should carry in bytes a second, or 0 */
+} Inquiry;
+
+Findings diagnose(const Inquiry *inquiry);

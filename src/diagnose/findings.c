@@ -1,0 +1,91 @@
+#include "diagnose/findings.h"
+
+#include "base/alloc.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const kind_names[] = {"endpoint", "cable", "switch", "rail", "pair", "host"};
+const char *const problem_names[] = {"slow", "dead", "corrupt", "flapping", "errors", "misconfigured"};
+const char *const direction_names[] = {"both", "send", "receive", "both"};
+const char *const change_names[] = {"", "new", "worse", "same", "better", "fixed"};
+const char *const verdict_names[] = {"healthy", "faults", "incomplete"};
+
+bool findings_same_part(const Finding *one, const Finding *other)
+{
+    if (one->kind != other->kind || one->parts.count != other->parts.count)
+        return false;
+    for (size_t i = 0; i < one->parts.count; i++)
+        if (strings_find(&other->parts, one->parts.items[i]) < 0 ||
+            strings_find(&one->parts, other->parts.items[i]) < 0)
+            return false;
+    return true;
+}
+
+void findings_add(Findings *findings, Finding finding)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        Finding *earlier = &findings->items[i];
+        if (earlier->problem != finding.problem || !findings_same_part(earlier, &finding))
+            continue;
+        for (size_t mark = 0; mark < finding.mark_count; mark++)
+            finding_mark(earlier, finding.marks[mark].map, finding.marks[mark].pair);
+        earlier->direction |= finding.direction;
+        earlier->confirmed |= finding.confirmed;
+        finding_free(&finding);
+        return;
+    }
+    *APPEND(findings->items, findings->count) = finding;
+}
+
+void findings_add_note(Findings *findings, const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    notes_add(&findings->notes, &findings->note_count, kind, format, arguments);
+    va_end(arguments);
+}
+
+void findings_add_probe(Findings *findings, Probe probe)
+{
+    *APPEND(findings->probes, findings->probe_count) = probe;
+}
+
+void finding_mark(Finding *finding, size_t map, Pair pair)
+{
+    *APPEND(finding->marks, finding->mark_count) = (Mark){map, pair};
+}
+
+void finding_mark_member(Finding *finding, size_t map, size_t member)
+{
+    if (finding->direction & DIRECTION_SEND)
+        finding_mark(finding, map, (Pair){(uint32_t)member, ANY_MEMBER});
+    if (finding->direction & DIRECTION_RECEIVE)
+        finding_mark(finding, map, (Pair){ANY_MEMBER, (uint32_t)member});
+}
+
+void finding_free(Finding *finding)
+{
+    strings_free(&finding->parts);
+    strings_free(&finding->alternatives);
+    free(finding->summary);
+    free(finding->evidence);
+    free(finding->action);
+    free(finding->marks);
+}
+
+void findings_free(Findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        finding_free(&findings->items[i]);
+    notes_free(findings->notes, findings->note_count);
+    free(findings->items);
+    free(findings->probes);
+    *findings = (Findings){0};
+}
+
+char *endpoint_part(const Run *run, const Endpoint *endpoint)
+{
+    return xformat("%s%s%s", run->hosts[endpoint->host].name, *endpoint->port ? "/" : "", endpoint->port);
+}
