@@ -1,0 +1,21 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Each test_*.c in `folder` is a program of its own.
+function(fabricmap_unit_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/test_*.c)
+  foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endfunction()
+
+fabricmap_unit_tests(unit cli)
+
+if(MPI_C_FOUND)
+  fabricmap_unit_tests(unit/measuring engine)
+
+  add_library(meddler MODULE beds/meddler.c)
+  target_link_libraries(meddler PRIVATE MPI::MPI_C)
+endif()

@@ -1,0 +1,97 @@
+/* Preloaded into an MPI program, this damages or counts its traffic from outside, through MPI's profiling
+ * interface. MEDDLE="HOW FROM TO" harms what rank FROM sends to rank TO; -1 is any rank. HOW is:
+ *   end     flip a bit in the last byte of each large message
+ *   middle  flip a bit a third of the way into the third and later messages of a window
+ *   stale   send large messages from a copy of the first that was sent from that address
+ *   count   harm nothing
+ * Each rank's counts go to standard error at the end. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+enum { LARGE = 16384, MOST_COPIES = 256 };
+
+static long sends, started, ended;
+
+static char *copy_for(const void *buffer, int bytes, int keep_old)
+{
+    static struct {
+        const void *buffer;
+        int bytes;
+        char *copy;
+    } copies[MOST_COPIES];
+    int at = 0;
+    while (at < MOST_COPIES - 1 && copies[at].copy &&
+           (copies[at].buffer != buffer || copies[at].bytes != bytes))
+        at++;
+    if (copies[at].copy && keep_old)
+        return copies[at].copy;
+    copies[at].buffer = buffer;
+    copies[at].bytes = bytes;
+    copies[at].copy = realloc(copies[at].copy, (size_t)bytes);
+    if (!copies[at].copy)
+        abort();
+    return memcpy(copies[at].copy, buffer, (size_t)bytes);
+}
+
+static const void *meddle(const void *buffer, int bytes, int peer)
+{
+    static const char *lowest;
+    const char *order = getenv("MEDDLE");
+    char *rest = order ? strchr(order, ' ') : NULL;
+    if (!rest || bytes < LARGE)
+        return buffer;
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    long from = strtol(rest, &rest, 10), to = strtol(rest, &rest, 10);
+    lowest = !lowest || (const char *)buffer < lowest ? buffer : lowest;
+    if ((from >= 0 && from != rank) || (to >= 0 && to != peer))
+        return buffer;
+    char *copy = copy_for(buffer, bytes, order[0] == 's');
+    if (order[0] == 'e')
+        copy[bytes - 1] ^= 1;
+    if (order[0] == 'm' && (const char *)buffer - lowest >= 2L * bytes)
+        copy[bytes / 3] ^= 1;
+    return copy;
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    sends++;
+    started++;
+    return PMPI_Isend(meddle(buf, count, dest), count, type, dest, tag, comm, request);
+}
+
+int MPI_Irecv(void *buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    started++;
+    return PMPI_Irecv(buf, count, type, source, tag, comm, request);
+}
+
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+    int was_active = *request != MPI_REQUEST_NULL, result = PMPI_Test(request, flag, status);
+    ended += was_active && *flag;
+    return result;
+}
+
+int MPI_Request_free(MPI_Request *request)
+{
+    ended++;
+    return PMPI_Request_free(request);
+}
+
+int MPI_Finalize(void)
+{
+    int rank;
+    struct rusage usage;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    getrusage(RUSAGE_SELF, &usage);
+    fprintf(stderr, "meddler rank=%d sends=%ld open=%ld kib=%ld\n", rank, sends, started - ended,
+            usage.ru_maxrss);
+    return PMPI_Finalize();
+}
