@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(fabricmap VERSION 1.0.0 LANGUAGES C DESCRIPTION "Maps a cluster's fabric and names the faulty part")
 
 option(FABRICMAP_MPI "Build fabricmap itself; without MPI only fabricmap-report is built" ON)
+option(FABRICMAP_HWLOC "Use hwloc, if it is found" ON)
 option(FABRICMAP_TESTS "Build the tests" OFF)
 option(FABRICMAP_WERROR "Treat warnings as errors" OFF)
 option(FABRICMAP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
