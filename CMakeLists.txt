@@ -30,6 +30,7 @@ fabricmap_feature(MPI MPI_C_FOUND "the fabricmap program; fabricmap-report needs
 
 add_subdirectory(src/base)
 add_subdirectory(src/run)
+add_subdirectory(src/topology)
 add_subdirectory(src/diagnose)
 add_subdirectory(report)
 if(MPI_C_FOUND)

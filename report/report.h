@@ -8,6 +8,7 @@
 typedef struct {
     const Run *run;
     const Findings *findings;
+    const Topology *topology;     /* or NULL */
     const Comparison *comparison; /* with an earlier run, or NULL */
 } Report;
 

@@ -23,7 +23,7 @@ ExitCode judge_and_report(const Inquiry *inquiry, const JudgeSettings *settings,
                           FILE *out, Error *error)
 {
     Findings findings = diagnose(inquiry);
-    Report report = {inquiry->run, &findings};
+    Report report = {inquiry->run, &findings, inquiry->topology};
     ExitCode code = EXIT_DONE;
     if (!report_write(&report, folder, error))
         code = EXIT_COULD_NOT_RUN;

@@ -1,2 +1,2 @@
 fabricmap_library(diagnose)
-target_link_libraries(diagnose PUBLIC run)
+target_link_libraries(diagnose PUBLIC run topology)

@@ -1,0 +1,2 @@
+fabricmap_library(topology)
+target_link_libraries(topology PUBLIC base)

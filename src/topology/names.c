@@ -1,0 +1,69 @@
+#include "topology/names.h"
+
+#include "base/alloc.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GUID "0x%016" PRIx64
+
+char *node_part(const Topology *topology, uint32_t index)
+{
+    const Node *node = &topology->nodes[index];
+    if (node->kind == NODE_SWITCH && *node->name && !node->name_repeats)
+        return xstrdup(node->name);
+    if (!*node->host)
+        return xformat(GUID, node->guid);
+    /* "HCA-1" is only a count that a boot script made. */
+    if (!node->link_count || !strchr(node->device, '_'))
+        return xstrdup(node->host);
+    return xformat("%s/%s:%u", node->host, node->device, link_from(topology, node->links[0]).port);
+}
+
+Strings cable_parts(const Topology *topology, const Cable *cable)
+{
+    Strings parts = {0};
+    for (int side = 0; side < 2; side++) {
+        CableEnd end = cable->ends[side];
+        *APPEND(parts.items, parts.count) =
+            topology->implied ? node_part(topology, end.node)
+                              : xformat(GUID "/%u", topology->nodes[end.node].guid, end.port);
+    }
+    return parts;
+}
+
+char *node_label(const Topology *topology, uint32_t index)
+{
+    const Node *node = &topology->nodes[index];
+    if (!*node->name)
+        return xformat(GUID, node->guid);
+    if (node->name_repeats || (node->kind == NODE_ADAPTER && !*node->host))
+        return xformat("%s (" GUID ")", node->name, node->guid);
+    return xstrdup(node->name);
+}
+
+char *end_label(const Topology *topology, CableEnd end)
+{
+    char *node = node_label(topology, end.node);
+    if (!end.port)
+        return node;
+    char *label = xformat("%s port %u", node, end.port);
+    free(node);
+    return label;
+}
+
+char *cable_label(const Topology *topology, const Cable *cable)
+{
+    char *from = end_label(topology, cable->ends[0]), *to = end_label(topology, cable->ends[1]);
+    char *label = xformat("the %s from %s to %s", topology->implied ? "link" : "cable", from, to);
+    free(from);
+    free(to);
+    return label;
+}
+
+char *cable_grade(const Cable *cable)
+{
+    return cable->width ? xformat("%ux %s", cable->width, speed_names[cable->speed])
+                        : xstrdup(speed_names[cable->speed]);
+}

@@ -1,0 +1,21 @@
+/* The names of a fabric's parts: for scripts, as a finding's `parts`, and for people. The caller frees them.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "topology/topology.h"
+
+/* A switch's name, or its GUID where that name is not its alone. An adapter's is "n03/mlx5_1:1", or "n03"
+ * where the topology does not know what Linux calls the port, or its GUID where it names no host. */
+char *node_part(const Topology *topology, uint32_t node);
+/* "0x00066a00ec002dd9/34" for each end; in Slurm's topology, the two names. */
+Strings cable_parts(const Topology *topology, const Cable *cable);
+
+/* "leaf02", "n03 mlx5_1"; with the GUID where the name repeats. */
+char *node_label(const Topology *topology, uint32_t node);
+/* "leaf02 port 19" */
+char *end_label(const Topology *topology, CableEnd end);
+/* "the cable from leaf02 port 19 to spine01 port 3" */
+char *cable_label(const Topology *topology, const Cable *cable);
+/* "4x EDR" */
+char *cable_grade(const Cable *cable);
