@@ -89,3 +89,19 @@ char *endpoint_part(const Run *run, const Endpoint *endpoint)
 {
     return xformat("%s%s%s", run->hosts[endpoint->host].name, *endpoint->port ? "/" : "", endpoint->port);
 }
+
+/* A host's name may hold a slash itself, so the longest that fits is taken. */
+const Host *part_host(const Run *run, const char *part, const char **rest)
+{
+    const Host *found = NULL;
+    size_t longest = 0;
+    for (const Host *host = run->hosts; host < run->hosts + run->host_count; host++) {
+        size_t length = strlen(host->name);
+        if (length > longest && strncmp(part, host->name, length) == 0 && strchr("/", part[length])) {
+            found = host;
+            longest = length;
+        }
+    }
+    *rest = part + longest + (part[longest] == '/');
+    return found;
+}

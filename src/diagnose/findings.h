@@ -76,3 +76,5 @@ void finding_free(Finding *finding);
 
 /* "n03", or "n03/mlx5_1:1" where the port is known: an endpoint's adapter as `parts` names it. */
 char *endpoint_part(const Run *run, const Endpoint *endpoint);
+/* The reverse, also for an endpoint's name: the host, or NULL, and in `rest` what follows its slash. */
+const Host *part_host(const Run *run, const char *part, const char **rest);
