@@ -12,6 +12,7 @@ typedef enum {
     OPERATION_CONNECT, /* the addresses of its two peers */
     OPERATION_WARM_UP, /* TurnCall, TurnOrder -> TurnReply */
     OPERATION_SAMPLE,  /* TurnCall, TurnOrder -> TurnReply */
+    OPERATION_REVIEW,  /* -> what changed in the rank's facts, as JSON */
     OPERATION_COUNT,
 } Operation;
 
@@ -23,7 +24,7 @@ typedef enum { SENDING, RECEIVING, ROLE_COUNT } Role;
 
 typedef struct {
     int32_t slot, slots;
-    bool crowded;
+    bool crowded, first_on_machine;
 } SeatOrder;
 
 typedef struct {

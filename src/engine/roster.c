@@ -83,6 +83,7 @@ static size_t find_crowded(const Roster *roster, const Reply *replies, SeatOrder
                 continue;
             size_t at = number_for(numbers, identity->machine);
             CPU_OR(&machines[at].cpus, &machines[at].cpus, &identity->cpus);
+            orders[i].first_on_machine |= machines[at].ranks == 0;
             machines[at].ranks += pass == 0;
             orders[i].crowded = machines[at].ranks > CPU_COUNT(&machines[at].cpus);
             crowded += pass == 1 && orders[i].crowded;
@@ -128,6 +129,7 @@ static void place_ranks(Roster *roster, const Reply *replies, const Strings *exc
         run->hosts[rank->host].excluded = false;
         run->hosts[rank->host].silent |= rank->lost;
         rank->slot = slots[rank->host]++;
+        json_object_clear(run->hosts[rank->host].facts); /* it may have been mended since */
     }
     for (size_t i = 0; i < roster->size; i++)
         if (roster->ranks[i].host != NO_HOST)
@@ -172,6 +174,11 @@ ExitCode roster_open(Roster *roster, const Settings *settings, Error *error)
     roster_merge_facts(roster, roster_call(roster, &seat));
     free(orders);
     return EXIT_DONE;
+}
+
+void roster_review(Roster *roster)
+{
+    roster_merge_facts(roster, roster_call(roster, &(Call){.operation = OPERATION_REVIEW}));
 }
 
 void roster_free(Roster *roster)

@@ -33,5 +33,8 @@ const Reply *roster_call(Roster *roster, const Call *call);
  * returns how many failed. */
 size_t roster_failures(const Roster *roster, const Reply *replies, Error *error);
 
+/* Adds what the nodes saw during the run to their facts. */
+void roster_review(Roster *roster);
+
 /* Adds replies in JSON to the facts of their hosts. */
 void roster_merge_facts(Roster *roster, const Reply *replies);

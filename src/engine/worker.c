@@ -3,8 +3,8 @@
 #include "base/alloc.h"
 #include "engine/exchange.h"
 #include "engine/pause.h"
-#include "host/facts.h"
 #include "host/identity.h"
+#include "host/sysfs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +45,13 @@ static bool take_seat(const Task *task)
     task->worker->placement.slots = order->slots;
     task->worker->lanes = xcalloc(layer_count, sizeof(Lanes));
     pause_set_crowded(order->crowded);
-    return reply_with_json(task, facts_collect(order->slot));
+    task->worker->facts = facts_open(SYSFS, order->slot);
+    return reply_with_json(task, facts_at_start(task->worker->facts, order->first_on_machine));
+}
+
+static bool review(const Task *task)
+{
+    return reply_with_json(task, facts_at_end(task->worker->facts));
 }
 
 static bool survey(const Task *task)
@@ -61,6 +67,7 @@ static bool survey(const Task *task)
 static bool open_layer(const Task *task)
 {
     const LayerCall *call = task->call->common;
+    facts_enter_layer(task->worker->facts, layers[call->layer].name);
     return stations_open(&task->worker->stations, call, &task->worker->lanes[call->layer], task->error);
 }
 
@@ -105,8 +112,13 @@ static bool warm_up(const Task *task)
 static bool sample(const Task *task)
 {
     Worker *worker = task->worker;
-    return reply_with_turn(
-        task, exchange_sample(worker->control, &worker->stations, task->call->common, task->call->orders));
+    const TurnCall *call = task->call->common;
+    const TurnOrder *order = task->call->orders;
+    TurnReply result = exchange_sample(worker->control, &worker->stations, call, order);
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (order->flows[role].peer != NO_PEER && result.statuses[role] == STATUS_OK)
+            facts_add_payload(worker->facts, (double)call->message_bytes * order->flows[role].messages);
+    return reply_with_turn(task, result);
 }
 
 bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
@@ -119,6 +131,7 @@ bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
         [OPERATION_SURVEY] = {survey, false},        [OPERATION_OPEN] = {open_layer, false},
         [OPERATION_PREPARE] = {prepare_links, true}, [OPERATION_CONNECT] = {connect_links, true},
         [OPERATION_WARM_UP] = {warm_up, true},       [OPERATION_SAMPLE] = {sample, true},
+        [OPERATION_REVIEW] = {review, false},
     };
     Worker *worker = context;
     if (operations[call->operation].needs_layer && !worker->stations.layer)
@@ -129,5 +142,6 @@ bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
 void worker_free(Worker *worker)
 {
     stations_close(&worker->stations);
+    facts_close(worker->facts);
     free(worker->lanes);
 }

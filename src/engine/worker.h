@@ -3,6 +3,7 @@
 
 #include "engine/control.h"
 #include "engine/stations.h"
+#include "host/facts.h"
 
 typedef struct {
     Control *control;
@@ -10,6 +11,7 @@ typedef struct {
     Placement placement;
     Lanes *lanes; /* for each layer */
     Stations stations;
+    Facts *facts;
 } Worker;
 
 /* A Handler. */

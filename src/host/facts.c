@@ -1,29 +1,94 @@
 #include "host/facts.h"
 
+#include "base/alloc.h"
+#include "host/counters.h"
 #include "host/locality.h"
-#include "host/ports.h"
+#include "host/node.h"
+#include "host/traffic.h"
+#include "host/triad.h"
 
 #include <stdio.h>
-#include <sys/utsname.h>
+#include <stdlib.h>
+#include <string.h>
 
-static json_t *describe_ports(void)
+struct Facts {
+    const char *sysfs;
+    int slot;
+    Ports ports;
+    Counters *counters; /* for each port, at the start */
+    Interfaces interfaces;
+    Traffic *mpi_traffic;
+    bool in_mpi;
+    double mpi_payload;
+};
+
+Facts *facts_open(const char *sysfs, int slot)
 {
-    json_t *all = json_object();
-    Ports ports = ports_read(SYSFS);
-    for (size_t i = 0; i < ports.count; i++)
-        json_object_set_new(all, ports.items[i].name, port_to_json(&ports.items[i]));
-    ports_free(&ports);
+    Facts *facts = xmemdup(&(Facts){sysfs, slot}, sizeof *facts);
+    if (slot == 0) {
+        facts->ports = ports_read(sysfs);
+        facts->interfaces = interfaces_read(sysfs);
+    }
+    facts->counters = xcalloc(facts->ports.count, sizeof *facts->counters);
+    for (size_t i = 0; i < facts->ports.count; i++)
+        facts->counters[i] = counters_read(sysfs, &facts->ports.items[i]);
+    facts->mpi_traffic = traffic_open(sysfs, &facts->ports, &facts->interfaces);
+    return facts;
+}
+
+void facts_close(Facts *facts)
+{
+    if (!facts)
+        return;
+    traffic_close(facts->mpi_traffic);
+    ports_free(&facts->ports);
+    free(facts->interfaces.items);
+    free(facts->counters);
+    free(facts);
+}
+
+json_t *facts_at_start(const Facts *facts, bool with_triad)
+{
+    json_t *all = facts->slot == 0 ? node_to_json(facts->sysfs, &facts->ports) : json_object();
+    double triad = with_triad ? triad_measure() : 0;
+    if (triad > 0)
+        json_object_set_new(all, "triad", json_integer((json_int_t)triad));
+    char slot[16];
+    snprintf(slot, sizeof slot, "%d", facts->slot);
+    json_t *ports = json_object();
+    for (size_t i = 0; i < facts->ports.count; i++)
+        json_object_set_new(ports, facts->ports.items[i].name, port_to_json(&facts->ports.items[i]));
+    json_object_update_new(all, json_pack("{s{so} so}", "ranks", slot, locality_to_json(), "ports", ports));
     return all;
 }
 
-json_t *facts_collect(int slot)
+void facts_enter_layer(Facts *facts, const char *layer)
 {
-    char number[16];
-    snprintf(number, sizeof number, "%d", slot);
-    json_t *facts = json_pack("{s{so}}", "ranks", number, locality_to_json());
-    struct utsname system;
-    if (slot == 0 && uname(&system) == 0)
-        json_object_update_new(facts, json_pack("{ss ss so}", "kernel", system.release, "architecture",
-                                                system.machine, "ports", describe_ports()));
-    return facts;
+    facts->in_mpi = strcmp(layer, "mpi") == 0;
+    traffic_switch(facts->mpi_traffic, facts->in_mpi);
+}
+
+void facts_add_payload(Facts *facts, double bytes)
+{
+    if (facts->in_mpi && facts->slot == 0)
+        facts->mpi_payload += bytes;
+}
+
+static json_t *port_change(const Facts *facts, size_t index)
+{
+    const Port *port = &facts->ports.items[index];
+    PortState state = port_state_now(facts->sysfs, port);
+    Counters counters = counters_read(facts->sysfs, port);
+    return json_pack("{ss* so*}", "final_state", state == port->state ? NULL : port_state_name(state),
+                     "counters", counters_change(&facts->counters[index], &counters));
+}
+
+json_t *facts_at_end(Facts *facts)
+{
+    facts_enter_layer(facts, "");
+    json_t *ports = json_object();
+    for (size_t i = 0; i < facts->ports.count; i++)
+        json_object_set_new(ports, facts->ports.items[i].name, port_change(facts, i));
+    return json_pack("{so so*}", "ports", ports, "mpi_traffic",
+                     traffic_to_json(facts->mpi_traffic, facts->mpi_payload));
 }

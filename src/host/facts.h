@@ -1,7 +1,23 @@
-/* What a node says of itself, for run.json. The facts of a host's ranks are merged key by key. */
+/* What a rank says of itself and its node, for run.json (docs/evidence.md). Rank 0 merges the facts of a
+ * host's ranks key by key. */
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
-/* `slot` is the rank's number within its host: slot 0 speaks for the node as a whole. */
-json_t *facts_collect(int slot);
+typedef struct Facts Facts;
+
+/* `slot` is the rank's number within its host: slot 0 speaks for the node, and starts to watch its ports. */
+Facts *facts_open(const char *sysfs, int slot);
+void facts_close(Facts *facts);
+
+/* Two triads at once would slow each other, so one rank of a machine takes it. */
+json_t *facts_at_start(const Facts *facts, bool with_triad);
+
+/* From now on this layer is measured. */
+void facts_enter_layer(Facts *facts, const char *layer);
+/* The rank has sent or received this much of it. */
+void facts_add_payload(Facts *facts, double bytes);
+
+/* What changed since facts_open. */
+json_t *facts_at_end(Facts *facts);

@@ -145,6 +145,15 @@ char *port_folder(const char *sysfs, const Port *port)
     return xformat("%s/class/infiniband/%s/ports/%d", sysfs, port->device, port->number);
 }
 
+PortState port_state_now(const char *sysfs, const Port *port)
+{
+    Port now = *port;
+    char *folder = port_folder(sysfs, port);
+    read_states(folder, &now);
+    free(folder);
+    return now.state;
+}
+
 const char *port_state_name(PortState state)
 {
     static const char *const names[] = {"unknown", "down", "init", "armed", "active"};

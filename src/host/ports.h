@@ -41,6 +41,8 @@ const Port *ports_find(const Ports *ports, const char *name);
 /* The port's folder in sysfs. */
 char *port_folder(const char *sysfs, const Port *port);
 
+PortState port_state_now(const char *sysfs, const Port *port);
+
 /* "active", "down", "init", "armed" or "unknown". */
 const char *port_state_name(PortState state);
 
