@@ -1,0 +1,78 @@
+/* Where a map's members sit in the fabric, and which links a pair's data crosses. */
+#pragma once
+
+#include "diagnose/diagnose.h"
+
+#define NOWHERE UINT32_MAX
+
+/* What a host's ranks share on their way to the network. Adapter i sends on link 2i and receives on 2i + 1.
+ */
+typedef struct {
+    const Endpoint *endpoint; /* its first member's */
+    uint32_t *members, member_count;
+    Match match;
+    uint32_t leaf;  /* a branch, or NOWHERE */
+    double nominal; /* bytes a second, or 0 */
+} Adapter;
+
+/* The adapters under one switch, or under several that stand side by side above the same leaves. */
+typedef struct {
+    uint32_t *switches, switch_count;
+    uint32_t parent; /* a later branch, or NOWHERE */
+    uint32_t adapter_count, child_count;
+    int level;
+} Branch;
+
+/* The two adapters' links first, then those between switches. The topology's link l is first_trunk + l. */
+typedef struct {
+    uint32_t links[ROUTE_MOST_LINKS];
+    uint8_t count;
+    bool whole; /* no link is missing */
+} Route;
+
+typedef struct {
+    const Run *run;
+    const Map *map;
+    size_t map_index;
+    const Topology *topology; /* or NULL */
+    Adapter *adapters;
+    Branch *branches;     /* the leaves come first */
+    uint32_t *adapter_of; /* for each member */
+    uint32_t adapter_count, branch_count, leaf_count;
+    uint32_t first_trunk, link_count;
+} Layout;
+
+/* Without `use_routes`, as without forwarding tables, the layout has no links between switches. */
+Layout layout_new(const Inquiry *inquiry, size_t map, bool use_routes);
+void layout_free(Layout *layout);
+
+void layout_route(const Layout *layout, uint32_t from_adapter, uint32_t to_adapter, Route *route);
+/* Bytes a second, or 0. */
+double layout_nominal(const Layout *layout, uint32_t link);
+/* Whether the adapter lies under the branch. */
+bool layout_under(const Layout *layout, uint32_t adapter, uint32_t branch);
+
+static inline bool layout_has_routes(const Layout *layout)
+{
+    return layout->link_count > layout->first_trunk;
+}
+
+static inline const Cable *layout_cable(const Layout *layout, uint32_t link)
+{
+    return link_cable(layout->topology, link - layout->first_trunk);
+}
+
+static inline bool layout_same_host(const Layout *layout, uint32_t one, uint32_t other)
+{
+    return layout->adapters[one].endpoint->host == layout->adapters[other].endpoint->host;
+}
+
+static inline uint32_t sending_link(uint32_t adapter)
+{
+    return 2 * adapter;
+}
+
+static inline uint32_t receiving_link(uint32_t adapter)
+{
+    return 2 * adapter + 1;
+}
