@@ -1,12 +1,22 @@
-/* What each pair would have carried on a fabric without faults. */
+/* What each pair would have carried on a fabric without faults: each link gets what its like carry, and the
+ * flows of a round share the links fairly. */
 #pragma once
 
 #include "diagnose/diagnose.h"
 
-/* `expected` is in bytes a second, and `measured` is the map's value for the pair. */
-typedef void ExpectedVisitor(void *context, Pair pair, double measured, double expected);
+typedef struct {
+    uint16_t *steps; /* [from][to], 0 for no value; NULL if the map gives no basis, or memory is short */
+    size_t side;
+    double step; /* bytes a second */
+    bool routed; /* if not, contention between switches is not foreseen */
+} Expected;
 
-/* Calls `visit` once for each pair that has a value, round by round, in memory that grows only with the
- * members. Each link gets what its like carry, and the flows of a round share the links fairly. Returns
- * whether routes were used: without them, contention between switches is not foreseen. */
-bool expected_bandwidths(const Inquiry *inquiry, size_t map, ExpectedVisitor *visit, void *context);
+Expected expected_new(const Inquiry *inquiry, size_t map);
+void expected_free(Expected *expected);
+
+/* Bytes a second; NaN for a pair that has no measured value, or lies inside one host. */
+static inline double expected_rate(const Expected *expected, size_t from, size_t to)
+{
+    uint16_t steps = expected->steps ? expected->steps[from * expected->side + to] : 0;
+    return steps ? steps * expected->step : NAN;
+}
