@@ -40,6 +40,7 @@ typedef struct {
     MapMatch *matches;
     Difference *differences; /* in order of their kind */
     size_t match_count, difference_count;
+    size_t unsettled; /* earlier faults that are neither found again nor shown to be fixed; each has a note */
 } Comparison;
 
 /* `findings` are the later run's. Each gets its `change`; what was fixed or became slower everywhere joins

@@ -2,7 +2,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "cli/judge.h"
-#include "report/csv.h"
+#include "report/export/csv.h"
 #include "run/folder.h"
 
 #include <errno.h>
@@ -18,7 +18,7 @@ typedef struct {
 } Request;
 
 static const char *const format_names[] = {"csv", NULL};
-static void (*const exporters[])(const Report *, FILE *) = {csv_write};
+static void (*const exporters[])(const Run *, FILE *) = {csv_write};
 
 static const Option report_options[] = {
     {"output", "DIR", OPTION_TEXT, offsetof(Request, output),
@@ -46,10 +46,7 @@ static ExitCode export(const Request *request, char **inputs, Error *error)
     Run *run = folder_open(inputs[0], error);
     if (!run)
         return EXIT_BAD_INPUT;
-    Inquiry inquiry = judge_inquiry(run, &request->judge);
-    Findings findings = diagnose(&inquiry);
-    exporters[request->format](&(Report){run, &findings}, stdout);
-    findings_free(&findings);
+    exporters[request->format](run, stdout);
     run_free(run);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return EXIT_DONE;

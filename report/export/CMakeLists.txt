@@ -1,0 +1,2 @@
+fabricmap_library(export)
+target_link_libraries(export PUBLIC diagnose)

@@ -1,0 +1,9 @@
+/* Prometheus's text format, for node_exporter's textfile collector. The series grow with the endpoints, never
+ * with the pairs. */
+#pragma once
+
+#include "diagnose/findings.h"
+
+#include <stdio.h>
+
+void prometheus_write(const Run *run, const Findings *findings, FILE *out);

@@ -1,0 +1,13 @@
+# Only libcurl's header is needed here: the library itself is loaded when something is to be uploaded.
+if(FABRICMAP_CURL)
+  find_package(CURL)
+endif()
+if(FABRICMAP_CURL AND CURL_FOUND)
+  set(with_curl ON)
+  fabricmap_library(upload http_absent.c)
+  target_include_directories(upload SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+else()
+  fabricmap_library(upload http.c)
+endif()
+target_link_libraries(upload PUBLIC base)
+fabricmap_feature(libcurl with_curl "uploading a run")
