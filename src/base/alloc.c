@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *present(void *memory)
+void *present(void *memory)
 {
     if (!memory) {
         fputs("fabricmap: out of memory\n", stderr);

@@ -9,6 +9,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* For what a library has allocated. */
+void *present(void *memory) NEVER_NULL;
 void *xcalloc(size_t count, size_t size) NEVER_NULL;
 void *xrealloc(void *memory, size_t bytes) NEVER_NULL;
 void *xmemdup(const void *memory, size_t bytes) NEVER_NULL;

@@ -15,6 +15,8 @@ bool file_replace(const char *folder, const char *name, FileWriter write, const 
 
 bool file_exists_in(const char *folder, const char *name);
 bool file_is_folder(const char *path);
+/* Neither a folder, nor a pipe or device that a read could wait on. */
+bool file_is_plain(const char *path);
 
 /* Makes the folder and its parents where missing, and checks that it can be written. */
 bool file_make_folder(const char *path, Error *error);

@@ -1,8 +1,8 @@
 #include "run/mpigraph_write.h"
 
-#include <inttypes.h>
+#include "run/mpigraph_table.h"
 
-#define MEBIBYTE (1024.0 * 1024.0)
+#include <inttypes.h>
 
 typedef struct {
     const char *title, *preposition;

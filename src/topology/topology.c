@@ -13,6 +13,11 @@ const char *const speed_names[] = {"unknown speed", "SDR", "DDR", "QDR", "FDR10"
 /* Gb/s of data on one lane, after encoding. */
 static const double lane_rates[SPEED_COUNT] = {0, 2, 4, 8, 10, 14.0625 * 64 / 66, 25, 50, 100, 200};
 
+double cable_rate(unsigned width, Speed speed)
+{
+    return width * lane_rates[speed] * 1e9 / 8;
+}
+
 Topology *topology_new(bool implied)
 {
     Topology *topology = xcalloc(1, sizeof *topology);
@@ -64,7 +69,7 @@ uint32_t topology_add_adapter(Topology *topology, const char *description, uint6
 void topology_add_cable(Topology *topology, Cable cable)
 {
     if (cable.rate == 0)
-        cable.rate = cable.width * lane_rates[cable.speed] * 1e9 / 8;
+        cable.rate = cable_rate(cable.width, cable.speed);
     *APPEND(topology->cables, topology->cable_count) = cable;
 }
 
@@ -137,6 +142,8 @@ void topology_free(Topology *topology)
     free(topology->cables);
     free(topology->by_guid);
     free(topology->by_host);
+    strings_free(&topology->notes);
+    strings_free(&topology->route_notes);
     free(topology);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -73,13 +74,18 @@ typedef struct {
     /* Slurm only says what is under what. Its "cables" between switches stand for any number of real ones. */
     bool implied;
     bool routed; /* some switch has a forwarding table */
+    bool partial; /* the dump is known to lack cables between switches */
     int top_level;
     Node *nodes;
     Cable *cables;
     size_t node_count, cable_count;
     uint32_t *by_guid, *by_host; /* sorted positions of nodes, for look-ups */
     size_t host_port_count;
+    Strings notes, route_notes; /* what was wrong with the files, in whole sentences */
 } Topology;
+
+/* Bytes of data a second, or 0 if either is unknown. */
+double cable_rate(unsigned width, Speed speed);
 
 /* To build one: add nodes and cables, finish, then set any routes. */
 Topology *topology_new(bool implied);

@@ -1,0 +1,13 @@
+/* A topology from a file of any known format, and its copy in a run's folder. */
+#pragma once
+
+#include "topology/topology.h"
+
+#define TOPOLOGY_LARGEST_FILE (1ULL << 30)
+#define KEPT_TOPOLOGY "topology.txt"
+#define KEPT_ROUTES "routes.txt"
+
+Topology *topology_read(const char *path, Error *error);
+
+/* Writes KEPT_TOPOLOGY and, if there are routes, KEPT_ROUTES, in formats that the readers take. */
+bool topology_keep(const Topology *topology, const char *folder, Error *error);

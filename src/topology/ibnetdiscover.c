@@ -1,0 +1,125 @@
+#include "topology/ibnetdiscover.h"
+
+#include "base/alloc.h"
+#include "base/scan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SEEN_BY_BOTH = 3 };
+
+static uint32_t find_node(Draft *draft, const IbPort *port)
+{
+    Topology *topology = draft->topology;
+    bool is_switch = port->kind == NODE_SWITCH;
+    uint32_t *node = draft_slot(draft, "%" PRIx64 " %" PRIu64, port->guid, is_switch ? 0 : port->port);
+    if (*node != NOT_MET)
+        return *node;
+    *node = (is_switch ? topology_add_switch : topology_add_adapter)(topology, port->name, port->guid,
+                                                                     (uint16_t)port->lid);
+    if (port->router)
+        *topology->nodes[*node].host = '\0';
+    return *node;
+}
+
+/* The ends are asked at different moments and can disagree. The lower answer is the one to look into. */
+static void merge_grade(Cable *cable, const IbLink *link)
+{
+    double rate = cable_rate(link->width, link->speed);
+    if (rate > 0 && (cable->rate == 0 || rate < cable->rate))
+        *cable = (Cable){{cable->ends[0], cable->ends[1]}, link->width, link->speed, rate};
+}
+
+static void add_link(IbnetdiscoverReader *reader, const IbLink *link, size_t line)
+{
+    Topology *topology = reader->draft->topology;
+    Cable cable = {.width = link->width, .speed = link->speed};
+    uint32_t *plugged[2]; /* the link that leaves each end */
+    for (int side = 0; side < 2; side++) {
+        CableEnd end = {find_node(reader->draft, &link->ends[side]), (uint8_t)link->ends[side].port};
+        cable.ends[side] = end;
+        plugged[side] = draft_slot(reader->draft, "%u/%u", end.node, end.port);
+    }
+    if (*plugged[0] == NOT_MET && *plugged[1] == NOT_MET && plugged[0] != plugged[1]) {
+        size_t count = topology->cable_count;
+        *plugged[0] = 2 * (LinkId)count;
+        *plugged[1] = link_reverse(*plugged[0]);
+        *APPEND(reader->seen_by, count) = 1;
+        topology_add_cable(topology, cable);
+    } else if (*plugged[0] != NOT_MET && *plugged[1] == link_reverse(*plugged[0])) {
+        reader->seen_by[*plugged[0] / 2] |= 1 << (*plugged[0] & 1);
+        merge_grade(&topology->cables[*plugged[0] / 2], link);
+    } else if (!reader->conflicts++) {
+        reader->first_conflict_line = line;
+    }
+}
+
+static void open_record(IbnetdiscoverReader *reader, const IbPort *node)
+{
+    free(reader->node.name);
+    reader->node = node ? *node : (IbPort){0};
+    if (node)
+        reader->node.name = xstrdup(node->name);
+}
+
+bool ibnetdiscover_take(IbnetdiscoverReader *reader, const Line *line, Error *error)
+{
+    Draft *draft = reader->draft;
+    char *at = line->text;
+    /* If the next record's first line is damaged, its ports must not pass for this node's. */
+    if (scan_text(&at, "vendid="))
+        open_record(reader, NULL);
+    IbLink link;
+    IbLineKind kind = ibnetdiscover_parse(line->text, reader->node.name ? &reader->node : NULL, &link, error);
+    if (kind == IB_OTHER)
+        return true;
+    if (!draft->topology)
+        draft->topology = topology_new(false);
+    if (kind == IB_BROKEN && !line->ended)
+        strings_add(&draft->topology->notes, "The topology dump is cut short in the middle of a line.");
+    else if (kind == IB_BROKEN)
+        return FAIL_AT(error, line, "%s", error->text);
+    else if (kind == IB_NODE)
+        open_record(reader, &link.ends[0]);
+    else if (kind == IB_LINK)
+        add_link(reader, &link, line->number);
+    return draft_check_size(draft, error) || FAIL_AT(error, line, "%s", error->text);
+}
+
+void ibnetdiscover_close(IbnetdiscoverReader *reader)
+{
+    Topology *topology = reader->draft->topology;
+    for (size_t i = 0; reader->seen_by && i < topology->cable_count; i++)
+        if (reader->seen_by[i] != SEEN_BY_BOTH && cable_joins_switches(topology, &topology->cables[i]))
+            topology->partial = true;
+    if (reader->seen_by && topology->partial)
+        strings_add(&topology->notes, "The topology dump lists some cables between switches from one end "
+                                      "only. It is cut short or filtered, so other cables may be missing.");
+    if (reader->conflicts)
+        *APPEND(topology->notes.items, topology->notes.count) =
+            xformat("The topology dump plugs a second cable into a port on %zu line%s, first on line %zu. "
+                    "Those cables are left out. Two nodes may have the same GUID.",
+                    reader->conflicts, text_plural(reader->conflicts), reader->first_conflict_line);
+    free(reader->seen_by);
+    free(reader->node.name);
+}
+
+static void write_port(const Topology *topology, CableEnd end, FILE *out)
+{
+    const Node *node = &topology->nodes[end.node];
+    const char *kind = node->kind == NODE_SWITCH ? "SW" : *node->host || !*node->device ? "CA" : "RT";
+    fprintf(out, "%s %5u %2u 0x%016" PRIx64, kind, node->lid, end.port, node->guid);
+}
+
+void ibnetdiscover_write(const Topology *topology, FILE *out)
+{
+    /* A partial dump stays recognisable by its cables that only one end lists. */
+    for (LinkId link = 0; link < 2 * topology->cable_count; link += topology->partial ? 2 : 1) {
+        const Cable *cable = link_cable(topology, link);
+        write_port(topology, link_from(topology, link), out);
+        fprintf(out, " %ux %s - ", cable->width, cable->speed ? speed_names[cable->speed] : "???");
+        write_port(topology, link_to(topology, link), out);
+        fprintf(out, " ( '%s' - '%s' )\n", link_source(topology, link)->name, link_target(topology, link)->name);
+    }
+}

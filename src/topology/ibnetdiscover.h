@@ -1,0 +1,23 @@
+/* The output of ibnetdiscover, by default and with -p. */
+#pragma once
+
+#include "base/lines.h"
+#include "topology/draft.h"
+#include "topology/ibnetdiscover_line.h"
+
+#include <stdio.h>
+
+typedef struct {
+    Draft *draft;
+    IbPort node;      /* whose record is open; owns its name, which is NULL outside a record */
+    uint8_t *seen_by; /* for each cable, a bit for each end that has listed it */
+    size_t conflicts, first_conflict_line;
+} IbnetdiscoverReader;
+
+/* Passes over what is not ibnetdiscover's. The first line that is starts the draft's topology. */
+bool ibnetdiscover_take(IbnetdiscoverReader *reader, const Line *line, Error *error);
+/* Notes what the dump lacks, and frees the reader. */
+void ibnetdiscover_close(IbnetdiscoverReader *reader);
+
+/* As with -p. */
+void ibnetdiscover_write(const Topology *topology, FILE *out);
