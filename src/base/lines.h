@@ -21,5 +21,5 @@ typedef bool (*LineReader)(void *state, const Line *line, Error *error);
 bool lines_read(const char *path, uint64_t limit, LineReader reader, void *state, Error *error);
 
 /* For `return FAIL_AT(error, line, ...)`: the message starts with "path:number: ". */
-#define FAIL_AT(error, line, ...) \
+#define FAIL_AT(error, line, ...)                                                                            \
     (error_set(error, __VA_ARGS__), FAIL(error, "%s:%zu: %s", (line)->path, (line)->number, (error)->text))

@@ -1,5 +1,6 @@
 #include "diagnose/diagnose.h"
 
+#include "diagnose/coverage.h"
 #include "diagnose/failures.h"
 #include "diagnose/slow_endpoints.h"
 
@@ -10,6 +11,7 @@ Findings diagnose(const Inquiry *inquiry)
     find_failures(run, &findings);
     for (size_t map = 0; map < run->map_count; map++)
         find_slow_endpoints(run, map, &findings);
+    note_coverage(inquiry, &findings);
     if (run->host_count == 1)
         findings_add_note(
             &findings, "no-network",

@@ -70,16 +70,20 @@ static bool add_map(Import *import, const Line *line, Error *error)
     import->cells += side * side;
     if (import->cells > (size_t)MPIGRAPH_MOST_RANKS * MPIGRAPH_MOST_RANKS || run->map_count == RUN_MOST_MAPS)
         return FAIL_AT(error, line, "the log's runs together are larger than the limit: split it");
-    Map map = {"mpi", "", {PATTERN_SHIFT, side, .both_ways = true}, section->size, section->window,
+    Map map = {"mpi",
+               "",
+               {PATTERN_SHIFT, side, .both_ways = true},
+               section->size,
+               section->window,
                list_endpoints(import, &section->table.hosts)};
     size_t position = run_add_map(run, &map);
     free(map.endpoints);
     section->map = &run->maps[position];
     if (position == 0)
-        json_object_update_new(run->settings, json_pack("{sI sI sI sb}", "size", (json_int_t)section->size,
-                                                        "window", (json_int_t)section->window, "iters",
-                                                        (json_int_t)section->times, "split",
-                                                        section->procs == 2 * side));
+        json_object_update_new(run->settings,
+                               json_pack("{sI sI sI sb}", "size", (json_int_t)section->size, "window",
+                                         (json_int_t)section->window, "iters", (json_int_t)section->times,
+                                         "split", section->procs == 2 * side));
     return map_allocate(section->map, error);
 }
 
@@ -106,10 +110,11 @@ static void note_gaps(Run *run, const Section *section)
         for (size_t to = 0; to < side; to++)
             missing += from != to && map_status(section->map, from, to) != STATUS_OK;
     if (!section->map_from_receivers)
-        run_add_note(run, "cut-short",
-                     "The log ends before mpiGraph's Recv table, so %zu of the Send table's %zu rows stand in. "
-                     "A sender stops its clock once the data is buffered, so these rates can be too high.",
-                     section->map_rows, side);
+        run_add_note(
+            run, "cut-short",
+            "The log ends before mpiGraph's Recv table, so %zu of the Send table's %zu rows stand in. "
+            "A sender stops its clock once the data is buffered, so these rates can be too high.",
+            section->map_rows, side);
     else if (section->map_rows < side)
         run_add_note(run, "cut-short",
                      "The log ends after %zu of the %zu rows of mpiGraph's Recv table. What %s and the "
@@ -127,7 +132,8 @@ static void close_section(Import *import)
     if (section->map) {
         note_gaps(import->run, section);
     } else if (section->first_line) {
-        error_set(&import->shortfall, "%zu: this mpiGraph run is cut short before the first row of its tables",
+        error_set(&import->shortfall,
+                  "%zu: this mpiGraph run is cut short before the first row of its tables",
                   section->first_line);
         if (section->rounds_begun && !section->table.hosts.count)
             error_set(&import->shortfall, "%s; it got as far as round %llu", import->shortfall.text,
@@ -253,7 +259,8 @@ Run *mpigraph_read(const char *path, Error *error)
     if (ok && !import.run->map_count && *import.shortfall.text)
         ok = FAIL(error, "%s:%s", path, import.shortfall.text);
     else if (ok && !import.run->map_count)
-        ok = FAIL(error, "%s:1: neither a run folder nor mpiGraph's output: no line says '" OPENING "'", path);
+        ok =
+            FAIL(error, "%s:1: neither a run folder nor mpiGraph's output: no line says '" OPENING "'", path);
     if (!ok) {
         run_free(import.run);
         return NULL;

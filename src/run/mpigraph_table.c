@@ -43,7 +43,8 @@ bool mpigraph_is_heading(char *text)
 bool mpigraph_is_row(char *text)
 {
     Label label;
-    if (!scan_label(&text, &label) || !(scan_text(&text, "to") || scan_text(&text, "from")) || !ends_word(*text))
+    if (!scan_label(&text, &label) || !(scan_text(&text, "to") || scan_text(&text, "from")) ||
+        !ends_word(*text))
         return false;
     char *end;
     (void)strtod(text, &end);
@@ -66,7 +67,8 @@ bool mpigraph_table_open(MpigraphTable *table, const Line *heading, Error *error
         *APPEND(table->hosts.items, table->hosts.count) = xformat("%.*s", label.length, label.host);
     }
     table->rates = xcalloc(table->hosts.count, sizeof *table->rates);
-    return table->hosts.count > 1 || FAIL_AT(error, heading, "mpiGraph ran on one rank, and measured nothing");
+    return table->hosts.count > 1 ||
+           FAIL_AT(error, heading, "mpiGraph ran on one rank, and measured nothing");
 }
 
 /* strtod would take most of a large file's time, so it gets only what is not plain digits and a point. */
@@ -109,7 +111,8 @@ bool mpigraph_table_read_row(MpigraphTable *table, const Line *row, Error *error
     if (table->rows == table->hosts.count || !scan_text(&at, table->receivers ? "from" : "to"))
         return FAIL_AT(error, row, "this row belongs to no table: a heading or a row before it is missing");
     const char *host = table->hosts.items[table->rows];
-    if (label.rank != table->rows || strncmp(host, label.host, (size_t)label.length) != 0 || host[label.length])
+    if (label.rank != table->rows || strncmp(host, label.host, (size_t)label.length) != 0 ||
+        host[label.length])
         return FAIL_AT(error, row, "the row of %s:%zu should come here", host, table->rows);
     if (!read_rates(table, row, at, error))
         return false;

@@ -120,6 +120,7 @@ void ibnetdiscover_write(const Topology *topology, FILE *out)
         write_port(topology, link_from(topology, link), out);
         fprintf(out, " %ux %s - ", cable->width, cable->speed ? speed_names[cable->speed] : "???");
         write_port(topology, link_to(topology, link), out);
-        fprintf(out, " ( '%s' - '%s' )\n", link_source(topology, link)->name, link_target(topology, link)->name);
+        fprintf(out, " ( '%s' - '%s' )\n", link_source(topology, link)->name,
+                link_target(topology, link)->name);
     }
 }

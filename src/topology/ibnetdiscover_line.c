@@ -29,9 +29,8 @@ static bool scan_guid(char **at, IbPort *port, Error *error)
 
 static bool expect(char **at, const char *text, Error *error)
 {
-    return scan_text(at, text) ||
-           (**at ? FAIL(error, "'%s' is missing before '%.30s'", text, *at)
-                 : FAIL(error, "the line ends where '%s' should follow", text));
+    return scan_text(at, text) || (**at ? FAIL(error, "'%s' is missing before '%.30s'", text, *at)
+                                        : FAIL(error, "the line ends where '%s' should follow", text));
 }
 
 /* "4xEDR" or "4x EDR". What ibnetdiscover does not know, it prints as "???" or in words. */
@@ -87,7 +86,8 @@ static bool scan_bracketed_port(char **at, IbPort *port, Error *error)
 /* Switch 36 "S-e41d2d030003e470" # "leaf01" base port 0 lid 268 lmc 0 */
 static bool parse_record_start(char *at, IbPort *node, Error *error)
 {
-    if (!scan_node_id(&at, node, error) || !expect(&at, "#", error) || !scan_description(&at, '"', node, error))
+    if (!scan_node_id(&at, node, error) || !expect(&at, "#", error) ||
+        !scan_description(&at, '"', node, error))
         return false;
     at = strcasestr(at, "lid");
     return node->kind != NODE_SWITCH || !at || (scan_text(&at, "lid") && scan_lid(&at, node, error));

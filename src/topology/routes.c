@@ -156,7 +156,8 @@ bool routes_read(Topology *topology, const char *path, Error *error)
     bool folder = file_is_folder(path), ok = (folder ? read_folder : read_file)(&reader, path, error);
     free(reader.adapter_of);
     if (ok && !reader.tables)
-        return FAIL(error, "%s%s: no forwarding table of ibroute, dump_fts or OpenSM: no line says 'Unicast lids'",
+        return FAIL(error,
+                    "%s%s: no forwarding table of ibroute, dump_fts or OpenSM: no line says 'Unicast lids'",
                     path, folder ? "" : ":1");
     if (ok && reader.strangers == reader.tables)
         return FAIL(error, "%s: none of these tables belongs to a switch of the topology", path);

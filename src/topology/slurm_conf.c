@@ -155,7 +155,8 @@ static bool take_included(void *reader, const Line *line, Error *error)
 static bool include(SlurmReader *reader, const char *name, const Line *line, Error *error)
 {
     if (reader->depth == SLURM_DEEPEST_INCLUDE || reader->includes == SLURM_MOST_INCLUDES)
-        return FAIL_AT(error, line, "more than %d Includes, or %d within each other: does a file include itself?",
+        return FAIL_AT(error, line,
+                       "more than %d Includes, or %d within each other: does a file include itself?",
                        SLURM_MOST_INCLUDES, SLURM_DEEPEST_INCLUDE);
     const char *slash = *name == '/' ? NULL : strrchr(line->path, '/');
     char *path = xformat("%.*s%s", slash ? (int)(slash + 1 - line->path) : 0, line->path, name);
@@ -221,7 +222,6 @@ void slurm_conf_close(SlurmReader *reader)
     free(reader->statement);
 }
 
-
 void slurm_conf_write(const Topology *topology, FILE *out)
 {
     for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++) {
@@ -231,7 +231,8 @@ void slurm_conf_write(const Topology *topology, FILE *out)
             if (node->links[i] % 2 == 0) /* it leaves by the lower end */
                 continue;
             if (!listed++)
-                fprintf(out, "SwitchName=%s %s=", node->name, below->kind == NODE_SWITCH ? "Switches" : "Nodes");
+                fprintf(out, "SwitchName=%s %s=", node->name,
+                        below->kind == NODE_SWITCH ? "Switches" : "Nodes");
             fprintf(out, "%s%s", listed > 1 ? "," : "", below->name);
         }
         if (node->kind == NODE_SWITCH && !listed)

@@ -73,7 +73,7 @@ typedef struct {
 typedef struct {
     /* Slurm only says what is under what. Its "cables" between switches stand for any number of real ones. */
     bool implied;
-    bool routed; /* some switch has a forwarding table */
+    bool routed;  /* some switch has a forwarding table */
     bool partial; /* the dump is known to lack cables between switches */
     int top_level;
     Node *nodes;

@@ -1,100 +1,69 @@
 /* fabricmap-report: everything that needs no cluster. */
 #include "base/alloc.h"
-#include "base/file.h"
-#include "cli/judge.h"
-#include "report/export/csv.h"
-#include "run/folder.h"
+#include "cli/report/subcommand.h"
 
-#include <errno.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define PROGRAM "fabricmap-report"
-
-typedef struct {
-    const char *output;
-    int format;
-    JudgeSettings judge;
-} Request;
-
-static const char *const format_names[] = {"csv", NULL};
-static void (*const exporters[])(const Run *, FILE *) = {csv_write};
-
-static const Option report_options[] = {
-    {"output", "DIR", OPTION_TEXT, offsetof(Request, output),
-     "Where to write; by default the run's own folder"},
-    {"format", "NAME", OPTION_CHOICE, offsetof(Request, format), "For export: csv", "csv",
-     .choices = format_names},
-    {0},
+static const Subcommand *const named[] = {
+    &export_subcommand,
 };
 
-static ExitCode redraw(const Request *request, char **inputs, Error *error)
+/* Options may stand before the name, and only a subcommand's own table tells their values from it. */
+static const Subcommand *choose(int argc, char **argv)
 {
-    Run *run = folder_open(inputs[0], error);
-    const char *folder = request->output ? request->output : inputs[0];
-    ExitCode code = EXIT_BAD_INPUT;
-    if (run && file_make_folder(folder, error)) {
-        Inquiry inquiry = judge_inquiry(run, &request->judge);
-        code = judge_and_report(&inquiry, &request->judge, folder, stdout, error);
+    const Subcommand *chosen = &redraw_subcommand;
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        Arguments arguments;
+        options_parse(&named[i]->command, argc, argv, &arguments, &(Error){""});
+        if (arguments.words.count && strcmp(arguments.words.items[0], named[i]->name) == 0)
+            chosen = named[i];
+        arguments_free(&arguments);
     }
-    run_free(run);
-    return code;
+    return chosen;
 }
 
-static ExitCode export(const Request *request, char **inputs, Error *error)
+static void print_help(const Subcommand *subcommand)
 {
-    Run *run = folder_open(inputs[0], error);
-    if (!run)
-        return EXIT_BAD_INPUT;
-    exporters[request->format](run, stdout);
-    run_free(run);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return EXIT_DONE;
-    error_set(error, "cannot write the export: %s", strerror(errno));
-    return EXIT_COULD_NOT_RUN;
+    Command command = subcommand->command;
+    char *forms = xstrdup(command.usage);
+    for (size_t i = 0; !subcommand->name && i < COUNT_OF(named); i++) {
+        char *longer = xformat("%s\n%s", forms, named[i]->command.usage);
+        free(forms);
+        forms = longer;
+    }
+    command.usage = forms;
+    options_print_help(&command, stdout);
+    free(forms);
 }
 
-static ExitCode dispatch(const Request *request, const Strings *words, Error *error)
+static ExitCode start(const Subcommand *subcommand, const Strings *words, Error *error)
 {
-    static const struct {
-        const char *name;
-        size_t inputs;
-        ExitCode (*run)(const Request *, char **inputs, Error *);
-    } verbs[] = {{"export", 1, export}};
-    for (size_t i = 0; words->count && i < COUNT_OF(verbs); i++) {
-        if (strcmp(words->items[0], verbs[i].name) != 0)
-            continue;
-        if (words->count == 1 + verbs[i].inputs)
-            return verbs[i].run(request, words->items + 1, error);
-        error_set(error, "%s takes %zu argument%s (see " PROGRAM " --help)", verbs[i].name, verbs[i].inputs,
-                  text_plural(verbs[i].inputs));
-        return EXIT_BAD_INPUT;
-    }
-    if (words->count == 1)
-        return redraw(request, words->items, error);
-    error_set(error, "name one input (see " PROGRAM " --help)");
+    size_t first = subcommand->name != NULL;
+    if (words->count == first + subcommand->inputs)
+        return subcommand->run(words->items + first, error);
+    if (subcommand->name)
+        error_set(error, "%s takes %zu argument%s (see " PROGRAM " %s --help)", subcommand->name,
+                  subcommand->inputs, text_plural(subcommand->inputs), subcommand->name);
+    else
+        error_set(error, "name one input (see " PROGRAM " --help)");
     return EXIT_BAD_INPUT;
 }
 
 int main(int argc, char **argv)
 {
-    Request request = {0};
-    const OptionGroup groups[] = {{"Output", report_options, &request},
-                                  {"Diagnosis", judge_options, &request.judge}};
-    const Command command = {PROGRAM, "INPUT [OPTIONS]\nexport INPUT --format NAME",
-                             "Diagnoses and draws a fabricmap run, anywhere, without MPI.", groups,
-                             COUNT_OF(groups)};
+    const Subcommand *subcommand = choose(argc, argv);
     Arguments arguments;
     Error error = {""};
     ExitCode code = EXIT_DONE;
-    if (!options_parse(&command, argc, argv, &arguments, &error))
+    if (!options_parse(&subcommand->command, argc, argv, &arguments, &error))
         code = EXIT_BAD_INPUT;
     else if (arguments.help)
-        options_print_help(&command, stdout);
+        print_help(subcommand);
     else if (arguments.version)
         puts(PROGRAM " " FABRICMAP_VERSION);
     else
-        code = dispatch(&request, &arguments.words, &error);
+        code = start(subcommand, &arguments.words, &error);
     if (code == EXIT_BAD_INPUT || code == EXIT_COULD_NOT_RUN)
         error_print(PROGRAM, &error, code);
     arguments_free(&arguments);

@@ -1,0 +1,40 @@
+#include "cli/fabric.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "topology/files.h"
+#include "topology/routes.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+const Option fabric_options[] = {
+    {"topology", "FILE", OPTION_TEXT, offsetof(FabricFiles, topology),
+     "The cabling: the output of ibnetdiscover, or Slurm's topology.conf"},
+    {"routes", "PATH", OPTION_TEXT, offsetof(FabricFiles, routes),
+     "Forwarding tables from ibroute, dump_fts or OpenSM: a file, or a folder of them"},
+    {0},
+};
+
+static char *choose_path(const char *named, const char *folder, const char *kept)
+{
+    if (named)
+        return xstrdup(named);
+    return folder && file_exists_in(folder, kept) ? xformat("%s/%s", folder, kept) : NULL;
+}
+
+bool fabric_open(const FabricFiles *files, const char *run_folder, Topology **topology, Error *error)
+{
+    char *cabling = choose_path(files->topology, run_folder, KEPT_TOPOLOGY);
+    char *routes = choose_path(files->routes, files->topology ? NULL : run_folder, KEPT_ROUTES);
+    *topology = cabling ? topology_read(cabling, error) : NULL;
+    bool ok = cabling ? *topology && (!routes || routes_read(*topology, routes, error))
+                      : !routes || FAIL(error, "--routes needs --topology, with the output of ibnetdiscover");
+    if (!ok) {
+        topology_free(*topology);
+        *topology = NULL;
+    }
+    free(cabling);
+    free(routes);
+    return ok;
+}

@@ -1,0 +1,15 @@
+/* --topology and --routes, for both programs. */
+#pragma once
+
+#include "base/options.h"
+#include "topology/topology.h"
+
+typedef struct {
+    const char *topology, *routes;
+} FabricFiles;
+
+extern const Option fabric_options[];
+
+/* Reads the files that are named. Where one is not, the copy in `run_folder` (or NULL) stands in; but the
+ * routes of a run belong to its own topology. With neither, `*topology` is NULL. */
+bool fabric_open(const FabricFiles *files, const char *run_folder, Topology **topology, Error *error);

@@ -1,0 +1,48 @@
+/* fabricmap-report INPUT */
+#include "base/alloc.h"
+#include "cli/input.h"
+#include "cli/judge.h"
+#include "cli/report/destination.h"
+#include "cli/report/subcommand.h"
+
+#include <stdlib.h>
+
+static const char *output;
+static JudgeSettings judge;
+static FabricFiles fabric;
+
+static const Option output_options[] = {
+    {"output", "DIR", OPTION_TEXT, 0,
+     "Where to write; without it, a run's own folder, or FILE-report for mpiGraph's output"},
+    {0},
+};
+
+static const OptionGroup groups[] = {
+    {"Output", output_options, &output},
+    {"Diagnosis", judge_options, &judge},
+    {"Fabric", fabric_options, &fabric},
+};
+
+static ExitCode redraw(char **inputs, Error *error)
+{
+    Input input;
+    if (!input_open(&input, inputs[0], &fabric, error))
+        return EXIT_BAD_INPUT;
+    char *folder = destination_make(output, input.folder, inputs[0], error);
+    Inquiry inquiry = judge_inquiry(input.run, &judge);
+    inquiry.topology = input.topology;
+    ExitCode code = folder ? judge_and_report(&inquiry, &judge, folder, stdout, error) : EXIT_BAD_INPUT;
+    free(folder);
+    input_close(&input);
+    return code;
+}
+
+const Subcommand redraw_subcommand = {
+    NULL,
+    1,
+    {PROGRAM, "INPUT [OPTIONS]",
+     "Diagnoses and draws a run, anywhere, without MPI. INPUT is a run folder, or mpiGraph's output.\n"
+     "Each of the other forms has its own --help.",
+     groups, COUNT_OF(groups)},
+    redraw,
+};

@@ -1,0 +1,16 @@
+/* The forms of fabricmap-report. Each has a file of its own, and a row in main.c. */
+#pragma once
+
+#include "base/options.h"
+
+#define PROGRAM "fabricmap-report"
+
+typedef struct {
+    const char *name; /* NULL for the form that has none */
+    size_t inputs;
+    Command command; /* its groups point to the values that `run` reads */
+    /* With EXIT_BAD_INPUT or EXIT_COULD_NOT_RUN, `error` is printed. */
+    ExitCode (*run)(char **inputs, Error *error);
+} Subcommand;
+
+extern const Subcommand redraw_subcommand, export_subcommand;
