@@ -11,7 +11,8 @@ function(fabricmap_unit_tests folder)
   endforeach()
 endfunction()
 
-fabricmap_unit_tests(unit cli)
+add_subdirectory(simulator)
+fabricmap_unit_tests(unit cli simulator)
 
 if(MPI_C_FOUND)
   fabricmap_unit_tests(unit/measuring engine)

@@ -51,6 +51,7 @@ typedef struct {
     size_t map;
     Pair pair;
     bool with_previous; /* at the same time as the probe before it, rather than alone */
+    float share;        /* the part of the usual rate that it is thought to carry, or 0 */
 } Probe;
 
 typedef struct {

@@ -1,0 +1,42 @@
+/* What each link carried at best, and what it should carry. Contention only lowers a value, so the best
+ * counts. */
+#pragma once
+
+#include "diagnose/replay.h"
+
+typedef struct {
+    /* For each of the layout's links. */
+    float *best, *healthy;
+    uint32_t *turns; /* in which it carried something */
+
+    float *one_flow; /* for each adapter: what a single rank should move through it */
+    double usual;    /* what the commonest kind of adapter carries; 0 if nothing crossed the network */
+    double nominal;  /* that kind's nominal rate, or 0 */
+    double fastest;  /* the most that any adapter should carry */
+    double enough;   /* a rate above this part of the healthy one is not slow; follows from the noise */
+    size_t flows;
+    bool dense;      /* most pairs were measured */
+    bool overloaded; /* by the routes, cables carried more than they can: the traffic took other ways */
+} Capacities;
+
+/* With `expect`, no slower tier of adapters is excused unless its nominal rate is lower. */
+Capacities capacities_new(const Layout *layout, double expect);
+void capacities_free(Capacities *capacities);
+
+/* The link's nominal rate over that of the usual adapter, or 1 if either is unknown. */
+static inline double capacities_scale(const Capacities *capacities, double nominal)
+{
+    return nominal > 0 && capacities->nominal > 0 ? nominal / capacities->nominal : 1;
+}
+
+/* What a flow between two healthy adapters carries on an idle fabric. */
+static inline float capacities_ceiling(const Capacities *capacities, uint32_t from, uint32_t to)
+{
+    float sent = capacities->one_flow[from], received = capacities->one_flow[to];
+    return sent < received ? sent : received;
+}
+
+static inline bool capacities_never_full(const Capacities *capacities, uint32_t link)
+{
+    return capacities->best[link] < capacities->enough * capacities->healthy[link];
+}
