@@ -19,19 +19,26 @@ Inquiry judge_inquiry(const Run *run, const JudgeSettings *settings)
     return (Inquiry){.run = run, .expect = settings->expect > 0 ? settings->expect : saved};
 }
 
+ExitCode judge_deliver(const Report *report, const JudgeSettings *settings, const char *folder, FILE *out,
+                       Error *error)
+{
+    ExitCode code = EXIT_DONE;
+    if (!report_write(report, folder, error))
+        code = EXIT_COULD_NOT_RUN;
+    else if (settings->check && report->findings->count)
+        code = EXIT_CHECK_FAILED;
+    else if (settings->check && report->findings->verdict == VERDICT_INCOMPLETE)
+        code = EXIT_INCOMPLETE;
+    terminal_print(report, code == EXIT_COULD_NOT_RUN ? NULL : folder, out);
+    return code;
+}
+
 ExitCode judge_and_report(const Inquiry *inquiry, const JudgeSettings *settings, const char *folder,
                           FILE *out, Error *error)
 {
     Findings findings = diagnose(inquiry);
-    Report report = {inquiry->run, &findings, inquiry->topology};
-    ExitCode code = EXIT_DONE;
-    if (!report_write(&report, folder, error))
-        code = EXIT_COULD_NOT_RUN;
-    else if (settings->check && findings.count)
-        code = EXIT_CHECK_FAILED;
-    else if (settings->check && findings.verdict == VERDICT_INCOMPLETE)
-        code = EXIT_INCOMPLETE;
-    terminal_print(&report, code == EXIT_COULD_NOT_RUN ? NULL : folder, out);
+    ExitCode code =
+        judge_deliver(&(Report){inquiry->run, &findings, inquiry->topology}, settings, folder, out, error);
     findings_free(&findings);
     return code;
 }

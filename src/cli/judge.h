@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "diagnose/diagnose.h"
+#include "report/report.h"
 
 typedef struct {
     double expect;
@@ -15,5 +16,8 @@ extern const Option judge_options[];
 Inquiry judge_inquiry(const Run *run, const JudgeSettings *settings);
 
 /* Prints the verdict on `out`. Fails, with EXIT_COULD_NOT_RUN, only if the report cannot be written. */
+ExitCode judge_deliver(const Report *report, const JudgeSettings *settings, const char *folder, FILE *out,
+                       Error *error);
+/* Diagnoses first. */
 ExitCode judge_and_report(const Inquiry *inquiry, const JudgeSettings *settings, const char *folder,
                           FILE *out, Error *error);

@@ -41,6 +41,7 @@ static void add_link(IbnetdiscoverReader *reader, const IbLink *link, size_t lin
         cable.ends[side] = end;
         plugged[side] = draft_slot(reader->draft, "%u/%u", end.node, end.port);
     }
+    topology->nodes[cable.ends[0].node].model = (uint16_t)reader->model;
     if (*plugged[0] == NOT_MET && *plugged[1] == NOT_MET && plugged[0] != plugged[1]) {
         size_t count = topology->cable_count;
         *plugged[0] = 2 * (LinkId)count;
@@ -68,8 +69,12 @@ bool ibnetdiscover_take(IbnetdiscoverReader *reader, const Line *line, Error *er
     Draft *draft = reader->draft;
     char *at = line->text;
     /* If the next record's first line is damaged, its ports must not pass for this node's. */
-    if (scan_text(&at, "vendid="))
+    if (scan_text(&at, "vendid =")) {
         open_record(reader, NULL);
+        reader->model = 0;
+    } else if (scan_text(&at, "devid =")) {
+        scan_number(&at, 16, UINT16_MAX, &reader->model);
+    }
     IbLink link;
     IbLineKind kind = ibnetdiscover_parse(line->text, reader->node.name ? &reader->node : NULL, &link, error);
     if (kind == IB_OTHER)
@@ -108,7 +113,8 @@ void ibnetdiscover_close(IbnetdiscoverReader *reader)
 static void write_port(const Topology *topology, CableEnd end, FILE *out)
 {
     const Node *node = &topology->nodes[end.node];
-    const char *kind = node->kind == NODE_SWITCH ? "SW" : *node->host || !*node->device ? "CA" : "RT";
+    bool router = *node->device && !*node->host;
+    const char *kind = node->kind == NODE_SWITCH ? "SW" : router ? "RT" : "CA";
     fprintf(out, "%s %5u %2u 0x%016" PRIx64, kind, node->lid, end.port, node->guid);
 }
 

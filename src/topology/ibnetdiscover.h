@@ -10,6 +10,7 @@
 typedef struct {
     Draft *draft;
     IbPort node;      /* whose record is open; owns its name, which is NULL outside a record */
+    uint64_t model;   /* that record's device ID, or 0 */
     uint8_t *seen_by; /* for each cable, a bit for each end that has listed it */
     size_t conflicts, first_conflict_line;
 } IbnetdiscoverReader;

@@ -89,6 +89,46 @@ static bool is_empty_leaf(const Topology *topology, const Node *node)
     return false;
 }
 
+static uint32_t group_of(uint32_t *groups, uint32_t node)
+{
+    while (groups[node] != node)
+        node = groups[node] = groups[groups[node]];
+    return node;
+}
+
+/* The highest level, from the third on, that joins switches which the levels below it leave apart. */
+static int last_joining_level(const Topology *topology)
+{
+    uint32_t *groups = xcalloc(topology->node_count, sizeof *groups);
+    for (uint32_t i = 0; i < topology->node_count; i++)
+        groups[i] = i;
+    int last = 3;
+    for (int level = 1; level <= ROUTE_MOST_LINKS / 2; level++) {
+        for (const Cable *cable = topology->cables; cable < topology->cables + topology->cable_count;
+             cable++) {
+            int a = topology->nodes[cable->ends[0].node].level,
+                b = topology->nodes[cable->ends[1].node].level;
+            uint32_t lower = group_of(groups, cable->ends[a > b].node), upper = cable->ends[a <= b].node;
+            if ((a > b ? a : b) != level || group_of(groups, upper) == lower)
+                continue;
+            if (group_of(groups, upper) != upper && a != b && level > last)
+                last = level;
+            groups[group_of(groups, upper)] = lower;
+        }
+    }
+    free(groups);
+    return last;
+}
+
+/* A whole branch whose hosts are off is further from the hosts than the core, and belongs below it. */
+static void fold_empty_branches(Topology *topology)
+{
+    int top = last_joining_level(topology);
+    for (Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++)
+        if (node->level > top && node->level < 2 * top)
+            node->level = 2 * top - node->level;
+}
+
 void levels_assign(Topology *topology)
 {
     uint32_t *hosts = count_hosts(topology);
@@ -100,6 +140,8 @@ void levels_assign(Topology *topology)
         if (topology->nodes[i].level == 3 && is_empty_leaf(topology, &topology->nodes[i]))
             topology->nodes[i].level = 1;
     spread_upward(topology);
+    if (!topology->implied)
+        fold_empty_branches(topology);
     for (size_t i = 0; i < topology->node_count; i++) {
         Node *node = &topology->nodes[i];
         if (node->kind == NODE_SWITCH && !node->level)

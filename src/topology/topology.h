@@ -26,12 +26,13 @@ typedef enum { NODE_SWITCH, NODE_ADAPTER } NodeKind;
 /* A switch, or one port of an adapter: an adapter has one cable at most. */
 typedef struct {
     NodeKind kind;
-    uint64_t guid; /* a switch's, or an adapter port's; 0 in Slurm's topology */
-    uint16_t lid;  /* the base LID, or 0 */
-    char *name;    /* the node description, or Slurm's name; descriptions can repeat */
-    char *host;    /* an adapter's; empty for a switch and for what is no host or does not name one */
-    char *device;  /* "mlx5_0", "HCA-1", or empty */
-    bool internal; /* an adapter that is part of a switch, as a SHARP aggregation node is */
+    uint64_t guid;  /* a switch's, or an adapter port's; 0 in Slurm's topology */
+    uint16_t lid;   /* the base LID, or 0 */
+    char *name;     /* the node description, or Slurm's name; descriptions can repeat */
+    char *host;     /* an adapter's; empty for a switch and for what is no host or does not name one */
+    char *device;   /* "mlx5_0", "HCA-1", or empty */
+    bool internal;  /* an adapter that is part of a switch, as a SHARP aggregation node is */
+    uint16_t model; /* the device ID, or 0 */
 
     /* Set by topology_finish. */
     int level;     /* 0 for adapters, 1 for leaves, 2 for the switches above them, and so on */

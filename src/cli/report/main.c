@@ -6,6 +6,7 @@
 #include <string.h>
 
 static const Subcommand *const named[] = {
+    &topology_subcommand,
     &export_subcommand,
 };
 

@@ -14,3 +14,4 @@ typedef struct {
 } Subcommand;
 
 extern const Subcommand redraw_subcommand, export_subcommand;
+extern const Subcommand topology_subcommand;

@@ -1,0 +1,56 @@
+/* fabricmap-report topology */
+#include "base/alloc.h"
+#include "cli/fabric.h"
+#include "cli/judge.h"
+#include "cli/report/destination.h"
+#include "cli/report/subcommand.h"
+#include "diagnose/audit.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *output;
+    FabricFiles fabric;
+    JudgeSettings judge;
+} Request;
+
+static Request request;
+
+static const Option options[] = {
+    {"output", "DIR", OPTION_TEXT, offsetof(Request, output), "Where to write; without it, FILE-report"},
+    {"routes", "PATH", OPTION_TEXT, offsetof(Request, fabric.routes),
+     "Forwarding tables to check against the dump: a file, or a folder of them"},
+    {"check", NULL, OPTION_FLAG, offsetof(Request, judge.check), "Exit with 3 if there are findings"},
+    {0},
+};
+
+static const OptionGroup groups[] = {{"Audit", options, &request}};
+
+static ExitCode audit_file(char **inputs, Error *error)
+{
+    Topology *topology;
+    request.fabric.topology = inputs[0];
+    if (!fabric_open(&request.fabric, NULL, &topology, error))
+        return EXIT_BAD_INPUT;
+    char *folder = destination_make(request.output, NULL, inputs[0], error);
+    Run *nothing = run_new();
+    nothing->complete = true;
+    Findings findings = audit(topology);
+    Report report = {nothing, &findings, topology};
+    ExitCode code = folder ? judge_deliver(&report, &request.judge, folder, stdout, error) : EXIT_BAD_INPUT;
+    findings_free(&findings);
+    run_free(nothing);
+    free(folder);
+    topology_free(topology);
+    return code;
+}
+
+const Subcommand topology_subcommand = {
+    "topology",
+    1,
+    {PROGRAM, "topology FILE [OPTIONS]",
+     "Audits the output of ibnetdiscover, with no measurement: links that are narrower or slower than\n"
+     "their like, leaves that lack uplinks, and ports on another rail's leaf.",
+     groups, COUNT_OF(groups)},
+    audit_file,
+};
