@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.h"
 
 #include "diagnose/coverage.h"
+#include "diagnose/evidence.h"
 #include "diagnose/failures.h"
 #include "diagnose/slow_endpoints.h"
 
@@ -12,6 +13,7 @@ Findings diagnose(const Inquiry *inquiry)
     for (size_t map = 0; map < run->map_count; map++)
         find_slow_endpoints(run, map, &findings);
     note_coverage(inquiry, &findings);
+    evidence_explain(run, &findings);
     if (run->host_count == 1)
         findings_add_note(
             &findings, "no-network",

@@ -22,7 +22,8 @@ static json_t *locked_memory(void)
 static json_t *shm_bytes(void)
 {
     struct statvfs shm;
-    return statvfs("/dev/shm", &shm) == 0 ? json_integer((json_int_t)(shm.f_blocks * shm.f_frsize)) : NULL;
+    return statvfs("/dev/shm", &shm) == 0 ? json_integer((json_int_t)shm.f_blocks * (json_int_t)shm.f_frsize)
+                                          : NULL;
 }
 
 /* Each group of devices has its own mode. The first adapter's matters, or else the first group's. */

@@ -1,0 +1,62 @@
+/* The ports in the hosts' facts, each beside its peers: those of the same model on the same rail. */
+#pragma once
+
+#include "diagnose/findings.h"
+
+/* Rates are in bytes a second, and NaN where the node did not say. */
+typedef enum {
+    LINK_RATE,
+    LINK_WIDTH,
+    PCIE_RATE, /* of the narrowest link between the adapter and the processor */
+    WAITS,     /* its congestion counters together */
+    IS_FAR,    /* 1 if no rank may run on its NUMA node, else 0 */
+    MEASURE_COUNT,
+} PortMeasure;
+
+typedef struct {
+    size_t host;
+    const char *name;
+    char *rail; /* the name that its peers have in common */
+    const json_t *facts;
+    bool active;
+    double own[MEASURE_COUNT], usual[MEASURE_COUNT];
+    size_t peers;         /* itself included */
+    size_t limited_peers; /* those for which port_link_is_slow or port_pcie_is_slow holds */
+    bool told;            /* a finding speaks of it */
+} PortFacts;
+
+typedef struct {
+    const Run *run;
+    PortFacts *ports; /* host by host */
+    size_t count;
+    size_t *first; /* each host's first port, and at last `count` */
+    double usual_triad;
+} Evidence;
+
+Evidence evidence_gather(const Run *run);
+void evidence_free(Evidence *evidence);
+
+/* By the port's name, its device's or its interface's. Or NULL. */
+PortFacts *evidence_port(const Evidence *evidence, size_t host, const char *name);
+
+/* Facts may come from any file: what is absent or of the wrong type is "" or NaN. */
+const char *fact_text(const json_t *object, const char *key);
+double fact_number(const json_t *object, const char *key);
+
+/* "n03/mlx5_1:1" */
+char *port_part(const Evidence *evidence, const PortFacts *port);
+
+bool port_link_is_slow(const PortFacts *port);
+/* Its PCIe path is slower than its peers', and too slow for its link. */
+bool port_pcie_is_slow(const PortFacts *port);
+/* The adapter's own PCIe link has less `what` ("speed" or "width") than both it and its slot offer. */
+bool port_pcie_trained_low(const PortFacts *port, const char *what);
+
+/* `group` is "errors", "congestion" or "loss". */
+const json_t *port_counters(const PortFacts *port, const char *group);
+/* "symbol_error +120, link_downed +1" */
+char *port_counters_text(const PortFacts *port, const char *group);
+/* More than the stray bit that a sound link may lose. */
+bool port_has_errors(const PortFacts *port);
+bool port_errors_known(const PortFacts *port);
+bool port_went_down(const PortFacts *port);
