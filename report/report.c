@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "report/comparison_json.h"
 #include "report/findings_json.h"
 #include "report/heatmap.h"
 #include "report/page.h"
@@ -33,6 +34,8 @@ static bool write_heatmap(const Report *report, size_t map, const char *folder, 
 bool report_write(const Report *report, const char *folder, Error *error)
 {
     json_t *findings = findings_to_json(report->findings);
+    if (report->comparison)
+        json_object_set_new(findings, "comparison", comparison_to_json(report->comparison));
     bool ok = file_replace(folder, "findings.json", json_write_indented, findings, error) &&
               file_replace(folder, "index.html", page_write, report, error);
     json_decref(findings);

@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "report/upload/contents.h"
-#include "report/upload/destination.h"
 #include "report/upload/http.h"
+#include "report/upload/target.h"
 
 #include <errno.h>
 #include <math.h>
@@ -31,7 +31,7 @@ const Option upload_options[] = {
 
 typedef struct {
     const UploadSettings *settings;
-    Destination destination;
+    Target target;
     Http *http;
     double deadline;
     uint64_t bytes_sent;
@@ -40,7 +40,7 @@ typedef struct {
 static ExitCode prepare(Upload *upload, const UploadSettings *settings, Error *error)
 {
     *upload = (Upload){.settings = settings, .deadline = clock_now() + settings->seconds};
-    if (!destination_parse(&upload->destination, settings->url, settings->token_file, error))
+    if (!target_parse(&upload->target, settings->url, settings->token_file, error))
         return EXIT_BAD_INPUT;
     if (settings->ca_file && access(settings->ca_file, R_OK) != 0) {
         error_set(error, "cannot read %s: %s", settings->ca_file, strerror(errno));
@@ -53,14 +53,14 @@ static ExitCode prepare(Upload *upload, const UploadSettings *settings, Error *e
 static void release(Upload *upload)
 {
     http_close(upload->http);
-    destination_free(&upload->destination);
+    target_free(&upload->target);
 }
 
 static HttpResult send_request(const Upload *upload, const char *path, HttpRequest request)
 {
-    char *url = destination_url(&upload->destination, path);
+    char *url = target_url(&upload->target, path);
     request.url = url;
-    request.token = upload->destination.token;
+    request.token = upload->target.token;
     request.ca_file = upload->settings->ca_file ? upload->settings->ca_file : getenv("SSL_CERT_FILE");
     request.seconds = upload->deadline - clock_now();
     if (request.body)
@@ -145,9 +145,9 @@ static void advise_retry(const Upload *upload, const char *folder, const char *p
 {
     error_set(error, "the upload failed at %s: %s. The run is whole. To try again%s: fabricmap-report upload",
               path, error->text,
-              upload->destination.url_has_secret ? ", with the URL's credentials put back" : "");
+              upload->target.url_has_secret ? ", with the URL's credentials put back" : "");
     append_word(error, " ", folder);
-    append_word(error, " ", upload->destination.shown);
+    append_word(error, " ", upload->target.shown);
     append_word(error, " --upload-token-file ", upload->settings->token_file);
     append_word(error, " --upload-ca ", upload->settings->ca_file);
 }
@@ -184,7 +184,7 @@ ExitCode upload_folder(const UploadSettings *settings, const char *folder, FILE 
         code = send_files(&upload, folder, &paths, error);
     if (code == EXIT_DONE)
         fprintf(out, "Uploaded %zu files (%s) to %s/\n", paths.count, format_size(upload.bytes_sent).text,
-                upload.destination.shown);
+                upload.target.shown);
     fflush(out);
     strings_free(&paths);
     release(&upload);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "cli/input.h"
 #include "diagnose/diagnose.h"
 #include "report/report.h"
 
@@ -15,9 +16,12 @@ extern const Option judge_options[];
 /* What the run saved of these settings applies where the command line is silent. */
 Inquiry judge_inquiry(const Run *run, const JudgeSettings *settings);
 
+/* What --check makes of the findings. */
+ExitCode judge_exit_code(const Findings *findings, const JudgeSettings *settings);
+
 /* Prints the verdict on `out`. Fails, with EXIT_COULD_NOT_RUN, only if the report cannot be written. */
 ExitCode judge_deliver(const Report *report, const JudgeSettings *settings, const char *folder, FILE *out,
                        Error *error);
-/* Diagnoses first. */
-ExitCode judge_and_report(const Inquiry *inquiry, const JudgeSettings *settings, const char *folder,
-                          FILE *out, Error *error);
+/* Diagnoses first, and compares with `baseline` unless that is NULL or empty. */
+ExitCode judge_and_report(const Inquiry *inquiry, const Input *baseline, const JudgeSettings *settings,
+                          const char *folder, FILE *out, Error *error);

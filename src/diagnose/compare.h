@@ -46,6 +46,9 @@ typedef struct {
 /* `findings` are the later run's. Each gets its `change`; what was fixed or became slower everywhere joins
  * them, with marks in the later run's maps; they are sorted from new to fixed; warnings become notes. */
 Comparison compare(const Inquiry *before, const Inquiry *after, Findings *findings);
+/* The same, with the earlier run's diagnosis in hand. */
+Comparison compare_findings(const Inquiry *before, Findings *earlier, const Inquiry *after,
+                            Findings *findings);
 void comparison_free(Comparison *comparison);
 
 /* The match of one of the later run's maps, or NULL. */

@@ -54,7 +54,7 @@ static void create_folder(void *opaque)
 static void report(void *opaque)
 {
     Job *job = opaque;
-    job->code = judge_and_report(&job->inquiry, &job->request->judge, job->folder, stdout, &job->error);
+    job->code = judge_and_report(&job->inquiry, NULL, &job->request->judge, job->folder, stdout, &job->error);
     if (job->code != EXIT_COULD_NOT_RUN && !job->run->complete)
         job->code = EXIT_INCOMPLETE;
 }

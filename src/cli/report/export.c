@@ -1,42 +1,100 @@
 /* fabricmap-report export */
 #include "base/alloc.h"
-#include "cli/input.h"
 #include "cli/judge.h"
 #include "cli/report/subcommand.h"
 #include "report/export/csv.h"
+#include "report/export/drain.h"
+#include "report/export/prometheus.h"
+#include "run/mpigraph_write.h"
 
 #include <errno.h>
+#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
-static int format;
+typedef enum { FORMAT_CSV, FORMAT_MPIGRAPH, FORMAT_PROMETHEUS, FORMAT_DRAIN } Format;
+enum { NO_MAP = -1 };
+
+typedef struct {
+    int format;
+    int64_t map;
+} Choice;
+
+static Choice choice = {.map = NO_MAP};
 static JudgeSettings judge;
 static FabricFiles fabric;
 
-static const char *const format_names[] = {"csv", NULL};
-static void (*const exporters[])(const Run *, FILE *) = {csv_write};
+static const char *const format_names[] = {"csv", "mpigraph", "prometheus", "drain", NULL};
 
 static const Option export_options[] = {
-    {"format", "NAME", OPTION_CHOICE, 0, "csv", "csv", .choices = format_names},
+    {"format", "NAME", OPTION_CHOICE, offsetof(Choice, format),
+     "csv, a row a pair; mpigraph, for crunch_mpiGraph; prometheus, for node_exporter's textfile collector; "
+     "or "
+     "drain, scontrol commands that are printed and never run",
+     "csv", .choices = format_names},
+    {"map", "NUMBER", OPTION_COUNT, offsetof(Choice, map),
+     "For mpigraph, which holds one map: its position in run.json, from 0; without it, the first",
+     .most = RUN_MOST_MAPS},
     {0},
 };
 
 static const OptionGroup groups[] = {
-    {"Output", export_options, &format},
+    {"Output", export_options, &choice},
     {"Diagnosis", judge_options, &judge},
     {"Fabric", fabric_options, &fabric},
 };
 
+static bool check_map(const Run *run, Error *error)
+{
+    if (choice.format != FORMAT_MPIGRAPH)
+        return choice.map == NO_MAP || FAIL(error, "--map goes only with --format mpigraph");
+    if (!run->map_count)
+        return FAIL(error, "the run holds no map");
+    return choice.map < (int64_t)run->map_count ||
+           FAIL(error, "--map: the run's last map is number %zu", run->map_count - 1);
+}
+
+static void write_one_map(const Run *run)
+{
+    if (choice.map == NO_MAP && run->map_count > 1) {
+        char *title = map_title(&run->maps[0]);
+        fprintf(stderr, "This is the first of %zu maps (%s); --map chooses another.\n", run->map_count,
+                title);
+        free(title);
+    }
+    mpigraph_write(run, choice.map == NO_MAP ? 0 : (size_t)choice.map, stdout);
+}
+
+static ExitCode write_export(const Input *input)
+{
+    Inquiry inquiry = judge_inquiry(input->run, &judge);
+    inquiry.topology = input->topology;
+    bool needs_findings = judge.check || choice.format == FORMAT_PROMETHEUS || choice.format == FORMAT_DRAIN;
+    Findings findings = needs_findings ? diagnose(&inquiry) : (Findings){0};
+    if (choice.format == FORMAT_CSV)
+        csv_write(input->run, stdout);
+    else if (choice.format == FORMAT_MPIGRAPH)
+        write_one_map(input->run);
+    else if (choice.format == FORMAT_PROMETHEUS)
+        prometheus_write(input->run, &findings, stdout);
+    else
+        drain_write(input->run, &findings, stdout, stderr);
+    ExitCode code = judge_exit_code(&findings, &judge);
+    findings_free(&findings);
+    return code;
+}
+
 static ExitCode export(char **inputs, Error *error)
 {
     Input input;
-    if (!input_open(&input, inputs[0], &fabric, error))
-        return EXIT_BAD_INPUT;
-    exporters[format](input.run, stdout);
+    bool ok = input_open(&input, inputs[0], &fabric, error) && check_map(input.run, error);
+    ExitCode code = ok ? write_export(&input) : EXIT_BAD_INPUT;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        error_set(error, "cannot write the export: %s", strerror(errno));
+        code = EXIT_COULD_NOT_RUN;
+    }
     input_close(&input);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return EXIT_DONE;
-    error_set(error, "cannot write the export: %s", strerror(errno));
-    return EXIT_COULD_NOT_RUN;
+    return code;
 }
 
 const Subcommand export_subcommand = {

@@ -6,8 +6,10 @@
 #include <string.h>
 
 static const Subcommand *const named[] = {
+    &diff_subcommand,
     &topology_subcommand,
     &export_subcommand,
+    &upload_subcommand,
 };
 
 /* Options may stand before the name, and only a subcommand's own table tells their values from it. */

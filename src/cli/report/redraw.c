@@ -31,7 +31,7 @@ static ExitCode redraw(char **inputs, Error *error)
     char *folder = destination_make(output, input.folder, inputs[0], error);
     Inquiry inquiry = judge_inquiry(input.run, &judge);
     inquiry.topology = input.topology;
-    ExitCode code = folder ? judge_and_report(&inquiry, &judge, folder, stdout, error) : EXIT_BAD_INPUT;
+    ExitCode code = folder ? judge_and_report(&inquiry, NULL, &judge, folder, stdout, error) : EXIT_BAD_INPUT;
     free(folder);
     input_close(&input);
     return code;

@@ -13,5 +13,5 @@ typedef struct {
     ExitCode (*run)(char **inputs, Error *error);
 } Subcommand;
 
-extern const Subcommand redraw_subcommand, export_subcommand;
-extern const Subcommand topology_subcommand;
+extern const Subcommand redraw_subcommand, diff_subcommand, topology_subcommand, export_subcommand,
+    upload_subcommand;

@@ -11,10 +11,10 @@ typedef struct {
     char *shown;  /* without user, password and query: the only form that may be printed */
     bool url_has_secret;
     char *token; /* or NULL */
-} Destination;
+} Target;
 
 /* The token comes from the file if one is named, else from the environment. Free it after a failure too. */
-bool destination_parse(Destination *destination, const char *url, const char *token_file, Error *error);
+bool target_parse(Target *target, const char *url, const char *token_file, Error *error);
 /* The URL of a path inside the run's folder. */
-char *destination_url(const Destination *destination, const char *path);
-void destination_free(Destination *destination);
+char *target_url(const Target *target, const char *path);
+void target_free(Target *target);

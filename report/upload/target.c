@@ -1,4 +1,4 @@
-#include "report/upload/destination.h"
+#include "report/upload/target.h"
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -25,7 +25,7 @@ static bool is_one_word(const char *text)
     return !*text;
 }
 
-static bool parse_url(Destination *destination, const char *url, Error *error)
+static bool parse_url(Target *target, const char *url, Error *error)
 {
     if (!starts_with(url, "http://") && !starts_with(url, "https://"))
         return FAIL(error, "the URL must begin with https:// or http://");
@@ -42,27 +42,27 @@ static bool parse_url(Destination *destination, const char *url, Error *error)
     const char *end = query;
     while (end[-1] == '/')
         end--;
-    destination->folder = xformat("%.*s", (int)(end - url), url);
-    destination->query = xstrdup(query);
-    destination->shown = xformat("%.*s%.*s", (int)(authority - url), url, (int)(end - host), host);
-    destination->url_has_secret = at || *query;
-    return !at || !destination->token ||
+    target->folder = xformat("%.*s", (int)(end - url), url);
+    target->query = xstrdup(query);
+    target->shown = xformat("%.*s%.*s", (int)(authority - url), url, (int)(end - host), host);
+    target->url_has_secret = at || *query;
+    return !at || !target->token ||
            FAIL(error, "there is both a token and a user in the URL: give one of the two");
 }
 
-static bool take_token(Destination *destination, char *text, const char *source, Error *error)
+static bool take_token(Target *target, char *text, const char *source, Error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf", scheme[] = "Bearer ";
     text = text_trim(text + (starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0));
     text = text_trim(text + (starts_with(text, scheme) ? strlen(scheme) : 0));
     if (!*text || !is_one_word(text))
         return FAIL(error, "%s must hold the token alone, as one word of ASCII", source);
-    destination->token = xstrdup(text);
+    target->token = xstrdup(text);
     return true;
 }
 
 /* The file is not named in an error, as the token itself may have been typed in its place. */
-static bool read_token(Destination *destination, const char *file, Error *error)
+static bool read_token(Target *target, const char *file, Error *error)
 {
     const char *variable = getenv(TOKEN_VARIABLE);
     if (!file && (!variable || !*variable))
@@ -73,35 +73,35 @@ static bool read_token(Destination *destination, const char *file, Error *error)
     if (!text)
         return FAIL(error, "cannot read the file that --upload-token-file names: %s",
                     strerror(errno ? errno : EFBIG));
-    bool ok = take_token(destination, text, file ? "the file that --upload-token-file names" : TOKEN_VARIABLE,
-                         error);
+    bool ok =
+        take_token(target, text, file ? "the file that --upload-token-file names" : TOKEN_VARIABLE, error);
     free(text);
     return ok;
 }
 
-bool destination_parse(Destination *destination, const char *url, const char *token_file, Error *error)
+bool target_parse(Target *target, const char *url, const char *token_file, Error *error)
 {
-    *destination = (Destination){0};
-    return read_token(destination, token_file, error) && parse_url(destination, url, error);
+    *target = (Target){0};
+    return read_token(target, token_file, error) && parse_url(target, url, error);
 }
 
-char *destination_url(const Destination *destination, const char *path)
+char *target_url(const Target *target, const char *path)
 {
     char *encoded = xcalloc(3 * strlen(path) + 1, 1), *end = encoded;
     for (; *path; path++) {
         unsigned char byte = (unsigned char)*path;
         end += sprintf(end, isalnum(byte) || strchr("/-._~", byte) ? "%c" : "%%%02X", byte);
     }
-    char *url = xformat("%s/%s%s", destination->folder, encoded, destination->query);
+    char *url = xformat("%s/%s%s", target->folder, encoded, target->query);
     free(encoded);
     return url;
 }
 
-void destination_free(Destination *destination)
+void target_free(Target *target)
 {
-    free(destination->folder);
-    free(destination->query);
-    free(destination->shown);
-    free(destination->token);
-    *destination = (Destination){0};
+    free(target->folder);
+    free(target->query);
+    free(target->shown);
+    free(target->token);
+    *target = (Target){0};
 }

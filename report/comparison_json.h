@@ -1,0 +1,6 @@
+/* The `comparison` of a findings.json. */
+#pragma once
+
+#include "diagnose/compare.h"
+
+json_t *comparison_to_json(const Comparison *comparison);

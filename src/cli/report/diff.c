@@ -1,0 +1,74 @@
+/* fabricmap-report diff */
+#include "base/alloc.h"
+#include "cli/judge.h"
+#include "cli/report/destination.h"
+#include "cli/report/subcommand.h"
+
+#include <libgen.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+static const char *output;
+static JudgeSettings judge;
+static FabricFiles fabric, earlier_fabric;
+
+static const Option output_options[] = {
+    {"output", "DIR", OPTION_TEXT, 0, "Where to write; without it, BEFORE-vs-AFTER-report"},
+    {0},
+};
+
+static const Option earlier_fabric_options[] = {
+    {"before-topology", "FILE", OPTION_TEXT, offsetof(FabricFiles, topology),
+     "The cabling of BEFORE; without it, that run's own copy, else the cabling of AFTER"},
+    {"before-routes", "PATH", OPTION_TEXT, offsetof(FabricFiles, routes), "The forwarding tables of BEFORE"},
+    {0},
+};
+
+static const OptionGroup groups[] = {
+    {"Output", output_options, &output},
+    {"Diagnosis", judge_options, &judge},
+    {"Fabric of AFTER", fabric_options, &fabric},
+    {"Fabric of BEFORE", earlier_fabric_options, &earlier_fabric},
+};
+
+/* A run's own report is replaced only if --output names the later run's folder. */
+static char *make_folder(char **paths, const Input *after, Error *error)
+{
+    char *earlier = xstrdup(paths[0]), *later = xstrdup(paths[1]);
+    char *name = xformat("%.100s-vs-%.100s", basename(earlier), basename(later));
+    char *folder = destination_make(output, output ? after->folder : NULL, name, error);
+    free(name);
+    free(later);
+    free(earlier);
+    return folder;
+}
+
+static ExitCode diff(char **inputs, Error *error)
+{
+    Input before = {0}, after = {0};
+    ExitCode code = EXIT_BAD_INPUT;
+    if (earlier_fabric.routes && !earlier_fabric.topology)
+        earlier_fabric.topology = fabric.topology;
+    bool opened = input_open(&before, inputs[0], &earlier_fabric, error) &&
+                  input_open(&after, inputs[1], &fabric, error);
+    char *folder = opened ? make_folder(inputs, &after, error) : NULL;
+    if (folder) {
+        Inquiry inquiry = judge_inquiry(after.run, &judge);
+        inquiry.topology = after.topology;
+        code = judge_and_report(&inquiry, &before, &judge, folder, stdout, error);
+    }
+    free(folder);
+    input_close(&after);
+    input_close(&before);
+    return code;
+}
+
+const Subcommand diff_subcommand = {
+    "diff",
+    2,
+    {PROGRAM, "diff BEFORE AFTER [OPTIONS]",
+     "Says whether each fault is new, worse, the same, better or fixed, and what else changed.\n"
+     "Either run is a run folder, or mpiGraph's output.",
+     groups, COUNT_OF(groups)},
+    diff,
+};

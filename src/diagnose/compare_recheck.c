@@ -1,0 +1,305 @@
+#include "diagnose/compare_recheck.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "topology/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NEARLY_HEALTHY 0.9
+/* One of a switch's many uplinks carries few of its pairs. */
+#define FEW_PAIRS 0.02
+#define PAIR_STEP 1.1
+
+/* Some faults, such as a wrong MTU, spare small messages. */
+enum { TELLING_SIZE = 64 * 1024, FEWEST_PEERS = 4 };
+
+static const char not_measured[] = "did not measure that part";
+
+typedef struct {
+    const Alignment *alignment;
+    const Finding *finding;
+    Side side, other;
+} Question;
+
+static Recheck blind(const char *why)
+{
+    return (Recheck){OTHER_BLIND, why, NAN, NAN};
+}
+
+const Host *counterpart_host(const Alignment *alignment, Side side, const char *part, const char **port)
+{
+    const Run *run = alignment->run[side];
+    const Host *host = part_host(run, part, port);
+    size_t other = host ? alignment->host_counterpart[side][host - run->hosts] : NO_HOST;
+    return other == NO_HOST ? NULL : &alignment->run[other_side(side)]->hosts[other];
+}
+
+static bool topology_has_part(const Topology *topology, const Finding *finding)
+{
+    bool found = false;
+    size_t count = finding->kind == KIND_CABLE ? topology->cable_count : topology->node_count;
+    for (uint32_t i = 0; !found && i < count; i++) {
+        Finding candidate = {finding->kind};
+        if (finding->kind == KIND_CABLE)
+            candidate.parts = cable_parts(topology, &topology->cables[i]);
+        else
+            *APPEND(candidate.parts.items, candidate.parts.count) = node_part(topology, i);
+        found =
+            findings_same_part(&candidate, finding) ||
+            (finding->kind == KIND_SWITCH && strings_find(&finding->parts, candidate.parts.items[0]) >= 0);
+        finding_free(&candidate);
+    }
+    return found;
+}
+
+static const char *why_blind_to_fabric(const Question *question)
+{
+    const Finding *finding = question->finding;
+    const Topology *own = question->alignment->inquiry[question->side]->topology;
+    const Topology *other = question->alignment->inquiry[question->other]->topology;
+    if (!own || (finding->kind != KIND_CABLE && finding->kind != KIND_SWITCH))
+        return NULL;
+    if (!other)
+        return "has no topology";
+    if (topology_has_part(own, finding) && !topology_has_part(other, finding))
+        return "has no such part in its topology";
+    bool needs_routes = finding->kind == KIND_CABLE && finding->problem != PROBLEM_MISCONFIGURED;
+    return needs_routes && own->routed && !other->routed ? "has no routes" : NULL;
+}
+
+/* A counter that is stuck at its maximum or cannot be read never counts as healthy. */
+static bool counted_traffic(json_t *own_port, json_t *other_port)
+{
+    json_t *counters = json_object_get(other_port, "counters"),
+           *received = json_object_get(counters, "received");
+    json_t *errors = json_object_get(json_object_get(own_port, "counters"), "errors"), *name;
+    size_t i;
+    json_array_foreach (json_object_get(counters, "unknown"), i, name) {
+        if (json_is_string(name) && json_object_get(errors, json_string_value(name)))
+            return false;
+    }
+    return counters && (!received || json_number_value(received) > 0);
+}
+
+static json_t *port_facts(const Host *host, const char *port)
+{
+    return json_object_get(json_object_get(host->facts, "ports"), port);
+}
+
+/* Errors and settings are known from what a node says of itself. */
+static const char *why_blind_to_node(const Question *question, const char *part)
+{
+    const char *port;
+    const Host *own = part_host(question->alignment->run[question->side], part, &port);
+    const Host *other = counterpart_host(question->alignment, question->side, part, &port);
+    if (!other || other->excluded)
+        return "left that host out";
+    if (question->finding->problem != PROBLEM_ERRORS && question->finding->problem != PROBLEM_MISCONFIGURED)
+        return NULL;
+    if (json_object_size(own->facts) && !json_object_size(other->facts))
+        return "has no facts about that host";
+    if (port_facts(own, port) && !port_facts(other, port))
+        return "did not see that port";
+    bool uncounted = question->finding->problem == PROBLEM_ERRORS && port_facts(own, port) &&
+                     !counted_traffic(port_facts(own, port), port_facts(other, port));
+    return uncounted ? "has no counters from that port under load" : NULL;
+}
+
+static double soak_seconds(const Run *run)
+{
+    return fmin(json_number_value(json_object_get(run->settings, "duration")), run->seconds);
+}
+
+static const char *why_blind(const Question *question)
+{
+    const Finding *finding = question->finding;
+    const Run *own = question->alignment->run[question->side],
+              *other = question->alignment->run[question->other];
+    if (finding->problem == PROBLEM_CORRUPT && run_is_mpigraph(other))
+        return "did not check the data";
+    if (finding->problem == PROBLEM_FLAPPING &&
+        (run_is_mpigraph(other) || soak_seconds(other) < soak_seconds(own) / 2))
+        return "did not watch for long enough (see --duration)";
+    const char *why = why_blind_to_fabric(question);
+    bool on_hosts = finding->kind == KIND_HOST || finding->kind == KIND_ENDPOINT;
+    for (size_t i = 0; !why && on_hosts && i < finding->parts.count; i++)
+        why = why_blind_to_node(question, finding->parts.items[i]);
+    return why;
+}
+
+static bool has_layer(const Run *run, const char *layer)
+{
+    for (size_t map = 0; map < run->map_count; map++)
+        if (strcmp(run->maps[map].layer, layer) == 0)
+            return true;
+    return false;
+}
+
+/* With `port` empty, by any of the host's endpoints. */
+static bool carried_both_ways(const Run *run, const Host *host, const char *port)
+{
+    bool sent = false, received = false;
+    for (const Map *map = run->maps; map < run->maps + run->map_count; map++) {
+        for (uint32_t member = 0; member < map_side(map); member++) {
+            const Endpoint *endpoint = map_endpoint(run, map, member);
+            if (&run->hosts[endpoint->host] != host || (*port && strcmp(endpoint->port, port) != 0))
+                continue;
+            sent = sent || rate_level(run, map, (Pair){member, ANY_MEMBER}) > 0;
+            received = received || rate_level(run, map, (Pair){ANY_MEMBER, member}) > 0;
+        }
+    }
+    return sent && received;
+}
+
+/* For a fault that no cell shows: a port that was down and so in no map, a setting, a cable's grade. */
+static Recheck recheck_unmarked(const Question *question)
+{
+    const Finding *finding = question->finding;
+    const Run *own = question->alignment->run[question->side],
+              *other = question->alignment->run[question->other];
+    bool on_hosts = finding->kind == KIND_HOST || finding->kind == KIND_ENDPOINT;
+    if (!on_hosts && finding->problem != PROBLEM_MISCONFIGURED)
+        return blind(not_measured);
+    for (size_t map = 0; finding->kind == KIND_HOST && map < own->map_count; map++)
+        if (!has_layer(other, own->maps[map].layer))
+            return blind("did not measure the same layers");
+    bool seen_in_facts = finding->problem == PROBLEM_ERRORS || finding->problem == PROBLEM_MISCONFIGURED;
+    for (size_t i = 0; on_hosts && i < finding->parts.count; i++) {
+        const char *port;
+        const Host *host =
+            counterpart_host(question->alignment, question->side, finding->parts.items[i], &port);
+        if (!carried_both_ways(other, host, seen_in_facts || finding->kind == KIND_HOST ? "" : port))
+            return blind(not_measured);
+    }
+    return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+}
+
+/* The levels of the finding's marks in one map, for the marks that the other run has a value for. */
+typedef struct {
+    double *own, *other;
+    size_t count, marks;
+} Levels;
+
+static Levels mark_levels(const Question *question, const MapPair *maps)
+{
+    const Finding *finding = question->finding;
+    Levels levels = {xcalloc(finding->mark_count, sizeof(double)),
+                     xcalloc(finding->mark_count, sizeof(double))};
+    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+        Pair there = mark->pair;
+        if (mark->map != maps->index[question->side])
+            continue;
+        levels.marks++;
+        if (!pair_translate(maps, question->side, &there))
+            continue;
+        double other =
+            rate_level(question->alignment->run[question->other], maps->map[question->other], there);
+        levels.other[levels.count] = other;
+        levels.own[levels.count] =
+            rate_level(question->alignment->run[question->side], maps->map[question->side], mark->pair);
+        levels.count += other > 0;
+    }
+    return levels;
+}
+
+/* Halfway to healthy always counts, however noisy the runs. */
+static double telling_step(const Finding *finding, double noise)
+{
+    return finding->ratio > 0 && finding->ratio < 1 ? fmin(1 + noise, 1 / sqrt(finding->ratio)) : 1 + noise;
+}
+
+static Recheck recheck_rate(const Question *question, const MapPair *maps, const Shift *shift, Levels *levels)
+{
+    const Finding *finding = question->finding;
+    const Inquiry *own = question->alignment->inquiry[question->side];
+    const Inquiry *other = question->alignment->inquiry[question->other];
+    double step = telling_step(finding, finding->kind == KIND_PAIR ? shift->pair_noise : shift->level_noise);
+    Recheck result = {OTHER_ALIKE, NULL, stats_median(levels->own, levels->count),
+                      stats_median(levels->other, levels->count)};
+    double gain = result.other / result.own;
+    /* A run with too few peers, or without the --expect that found the fault, cannot blame what is left of
+     * it. */
+    bool can_judge = map_host_count(other->run, maps->map[question->other], FEWEST_PEERS) == FEWEST_PEERS &&
+                     (other->expect > 0 || own->expect <= 0);
+    if (gain > step && !can_judge && gain * finding->ratio < NEARLY_HEALTHY)
+        return blind("shows that part faster, but not yet at a healthy rate");
+    if (!(gain <= step)) {
+        result.outcome = OTHER_BETTER;
+        return result;
+    }
+    result.outcome = gain * step < 1 ? OTHER_WORSE : OTHER_ALIKE;
+    return maps->obstacle ? blind("has other settings, with which that part is no faster") : result;
+}
+
+/* What crosses a cable or a switch shares it, so single pairs move with the order of ranks. The diagnosis,
+ * which models that, has the last word unless next to nothing moved. */
+static Recheck recheck_shared_part(const Question *question, const MapPair *maps)
+{
+    const Finding *finding = question->finding;
+    const Map *own = maps->map[question->side], *other = maps->map[question->other];
+    double step = telling_step(finding, PAIR_STEP - 1), pairs = 0, faster = 0, slower = 0;
+    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+        bool is_line = mark->pair.from == ANY_MEMBER || mark->pair.to == ANY_MEMBER;
+        size_t length = mark->map != maps->index[question->side] ? 0 : is_line ? map_side(own) : 1;
+        for (uint32_t i = 0; i < length; i++) {
+            Pair here = {mark->pair.from == ANY_MEMBER ? i : mark->pair.from,
+                         mark->pair.to == ANY_MEMBER ? i : mark->pair.to},
+                 there = here;
+            if (!pair_translate(maps, question->side, &there))
+                continue;
+            double gain = map_bandwidth(other, there.from, there.to) / map_bandwidth(own, here.from, here.to);
+            pairs += !isnan(gain);
+            faster += gain > step;
+            slower += gain * step < 1;
+        }
+    }
+    if (faster > FEW_PAIRS * pairs)
+        return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+    if (!pairs || maps->obstacle)
+        return blind(pairs ? "has other settings, with which that part is no faster" : not_measured);
+    return (Recheck){slower > FEW_PAIRS * pairs ? OTHER_WORSE : OTHER_ALIKE, NULL, NAN, NAN};
+}
+
+static Recheck recheck_in_map(const Question *question, const MapPair *maps, const Shift *shift)
+{
+    const Finding *finding = question->finding;
+    uint64_t own_size = maps->map[question->side]->size, other_size = maps->map[question->other]->size;
+    Levels levels = mark_levels(question, maps);
+    Recheck result = {OTHER_BETTER, NULL, NAN, NAN};
+    if (2 * levels.count <= levels.marks)
+        result = blind(levels.count ? "measured too little of that part" : not_measured);
+    else if (other_size < own_size && other_size < TELLING_SIZE)
+        result = blind("sent messages too small to show it");
+    else if (finding->problem == PROBLEM_SLOW &&
+             (finding->kind == KIND_CABLE || finding->kind == KIND_SWITCH))
+        result = recheck_shared_part(question, maps);
+    else if (finding->problem == PROBLEM_SLOW)
+        result = recheck_rate(question, maps, shift, &levels);
+    free(levels.own);
+    free(levels.other);
+    /* To stand still while its peers gain is to fall behind. */
+    if (result.outcome == OTHER_ALIKE && question->side == AFTER && finding->kind != KIND_RAIL &&
+        shift->level_ratio > telling_step(finding, shift->level_noise))
+        result = (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+    return result;
+}
+
+Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding)
+{
+    const Question question = {alignment, finding, side, other_side(side)};
+    const char *why = why_blind(&question);
+    if (why)
+        return blind(why);
+    if (!finding->mark_count || finding->problem == PROBLEM_MISCONFIGURED)
+        return recheck_unmarked(&question);
+    Recheck best = blind(not_measured);
+    for (size_t i = 0; i < alignment->pair_count; i++) {
+        Recheck result = recheck_in_map(&question, &alignment->pairs[i], &shifts[i]);
+        if (result.outcome > best.outcome ||
+            (best.why_blind == not_measured && result.outcome == OTHER_BLIND))
+            best = result;
+    }
+    return best;
+}

@@ -1,0 +1,20 @@
+/* What the other run says of a part that only one run blames. That a diagnosis is silent proves nothing: the
+ * part may not have been measured, or may lie just on the other side of a threshold. */
+#pragma once
+
+#include "diagnose/compare_shift.h"
+
+/* In order of how much they say for the part. */
+typedef enum { OTHER_BLIND, OTHER_WORSE, OTHER_ALIKE, OTHER_BETTER } Outcome;
+
+typedef struct {
+    Outcome outcome;
+    const char *why_blind; /* follows "the later run" or "the earlier run" */
+    double own, other;     /* the part's rate in each run, or NaN */
+} Recheck;
+
+/* `shifts` goes with the alignment's pairs, and `side` is the finding's. */
+Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding);
+
+/* The host that a part names, as the other run has it, or NULL; and in `port` what follows its name. */
+const Host *counterpart_host(const Alignment *alignment, Side side, const char *part, const char **port);

@@ -1,0 +1,11 @@
+/* Whether two maps were measured in ways that let their rates be compared. */
+#pragma once
+
+#include "run/run.h"
+
+/* 0 for the same size, window and pattern, and more the further they are apart. */
+double load_distance(const Map *one, const Map *other);
+
+/* What differs so that the rates do not compare, to follow "differ in"; or NULL. It lives as long as `after`.
+ */
+const char *settings_obstacle(const Run *before, const Map *earlier, const Run *after, const Map *later);
