@@ -48,4 +48,5 @@ if(FABRICMAP_TESTS)
   add_subdirectory(tests)
 endif()
 
+include(Install)
 fabricmap_print_features()

@@ -1,0 +1,50 @@
+# What `cmake --install` installs, and the Debian package that `cpack` makes of it.
+include(GNUInstallDirs)
+
+function(fabricmap_install_program name purpose)
+  # An MPI from a module or from Spack is still found when its environment is not loaded.
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set(page ${PROJECT_BINARY_DIR}/${name}.1)
+  if(NOT CMAKE_CROSSCOMPILING)
+    file(GLOB makers ${PROJECT_SOURCE_DIR}/share/man/*)
+    add_custom_command(OUTPUT ${page} DEPENDS ${name} ${makers} VERBATIM
+      COMMAND sh ${PROJECT_SOURCE_DIR}/share/man/make-page.sh $<TARGET_FILE:${name}> ${purpose} ${page})
+    add_custom_target(${name}-page ALL DEPENDS ${page})
+  endif()
+  install(TARGETS ${name})
+  install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+  install(FILES share/completion/fabricmap RENAME ${name}
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endfunction()
+
+fabricmap_install_program(fabricmap-report "diagnose, draw, compare and export maps of a cluster's fabric")
+if(TARGET fabricmap)
+  fabricmap_install_program(fabricmap "map a cluster's fabric and name the faulty part")
+  install(DIRECTORY share/jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/fabricmap USE_SOURCE_PERMISSIONS)
+endif()
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "the fabricmap authors" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION "Measures the bandwidth between every pair of nodes of an HPC or AI cluster, on every
+rail, draws it as heatmaps and a page, and compares runs before and after maintenance.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+# dpkg-shlibdeps finds what is linked. It cannot see the launcher, or what is loaded at run time.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(TARGET fabricmap)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libibverbs1, ibverbs-providers")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS libnccl2)
+  set(CPACK_DEBIAN_PACKAGE_CONFLICTS fabricmap-report)
+  if(MPI_C_LIBRARIES MATCHES "openmpi")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+  elseif(MPI_C_LIBRARIES MATCHES "mpich")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)
+  endif()
+else()
+  set(CPACK_DEBIAN_PACKAGE_NAME fabricmap-report)
+endif()
+include(CPack)
