@@ -20,10 +20,15 @@ typedef struct {
     bool every_byte;
 } Payload;
 
+PAYLOAD_FUNCTION uint64_t payload_mix(uint64_t number)
+{
+    uint64_t word = number * 0x9e3779b97f4a7c15U;
+    return word ^ word >> 29;
+}
+
 PAYLOAD_FUNCTION uint64_t payload_word(const Payload *payload, uint64_t index)
 {
-    uint64_t word = (payload->seed + index) * 0x9e3779b97f4a7c15U;
-    return word ^ word >> 29;
+    return payload_mix(payload->seed + index);
 }
 
 /* The bits of word `index` that were sent: all, but for a last word that the window fills only in part. */

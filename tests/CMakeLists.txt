@@ -20,3 +20,7 @@ if(MPI_C_FOUND)
   add_library(meddler MODULE beds/meddler.c)
   target_link_libraries(meddler PRIVATE MPI::MPI_C)
 endif()
+
+if(WITH_CUDA)
+  add_subdirectory(gpu)
+endif()

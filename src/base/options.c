@@ -78,6 +78,20 @@ static bool parse_choice(const Option *option, const char *text, int *choice, Er
     return false;
 }
 
+static bool parse_choices(const Option *option, const char *text, unsigned *chosen, Error *error)
+{
+    Strings names = strings_split(text, ",");
+    bool ok = names.count || FAIL(error, "'%s' holds no value", text);
+    *chosen = 0;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        int choice = 0;
+        ok = parse_choice(option, names.items[i], &choice, error);
+        *chosen |= 1U << choice;
+    }
+    strings_free(&names);
+    return ok;
+}
+
 static bool parse_value(const Option *option, const char *text, void *field, Error *error)
 {
     if (option->kind == OPTION_FLAG) {
@@ -89,6 +103,8 @@ static bool parse_value(const Option *option, const char *text, void *field, Err
     switch (option->kind) {
     case OPTION_CHOICE:
         return parse_choice(option, text, field, error);
+    case OPTION_CHOICES:
+        return parse_choices(option, text, field, error);
     case OPTION_COUNT:
         return parse_bounded(option, text, field, error);
     case OPTION_COUNTS:

@@ -15,11 +15,17 @@ typedef struct {
     size_t count;
 } Series;
 
+static inline uint64_t series_largest(const Series *series)
+{
+    return series->values[series->count - 1];
+}
+
 /* Each kind names the type of its field. */
 typedef enum {
     OPTION_FLAG,    /* bool */
     OPTION_TEXT,    /* const char * */
     OPTION_CHOICE,  /* int: the position in `choices` */
+    OPTION_CHOICES, /* unsigned: a bit for each of `choices` in a list */
     OPTION_COUNT,   /* int64_t, from `least` to `most` */
     OPTION_COUNTS,  /* Series: "30", "1,8,30", or "1:256" by doubling */
     OPTION_SIZES,   /* Series, with K, M and G */

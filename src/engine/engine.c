@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "engine/confirm.h"
 #include "engine/pass.h"
+#include "engine/teamwork.h"
 #include "run/folder.h"
 
 #include <stdlib.h>
@@ -48,6 +49,7 @@ bool engine_measure(Engine *engine, const Inquiry *inquiry, const char *folder, 
     Run *run = engine->roster.run;
     if (!pass_measure(&engine->meter, folder, error))
         return false;
+    teamwork_conduct(&engine->meter);
     confirm_suspects(&engine->meter, inquiry, engine->began);
     run->complete = !any_host_silent(run);
     run->seconds = clock_now() - engine->began;

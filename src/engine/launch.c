@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "transport/transport.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -44,11 +45,14 @@ LaunchHints launch_hints(void)
 {
     static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
     static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    static const char *const slots[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                        "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"};
     /* Read once, as starting MPI sets some of them. */
     static LaunchHints hints;
     static bool known;
     if (!known)
-        hints = (LaunchHints){first_number(ranks, COUNT_OF(ranks)), first_number(sizes, COUNT_OF(sizes))};
+        hints = (LaunchHints){first_number(ranks, COUNT_OF(ranks)), first_number(sizes, COUNT_OF(sizes)),
+                              first_number(slots, COUNT_OF(slots))};
     known = true;
     return hints;
 }
@@ -58,7 +62,10 @@ void launch_start(double timeout)
     /* Starting ten thousand ranks takes minutes, and shows no progress. */
     set_deadline(30 * timeout, EXIT_COULD_NOT_RUN,
                  "fabricmap: MPI did not start within 30 times --timeout; a host may be out of reach\n");
-    launch_hints();
+    int slot = launch_hints().slot;
+    for (size_t i = 0; i < layer_count; i++)
+        if (layers[i].transport->before_mpi)
+            layers[i].transport->before_mpi(slot < 0 ? 0 : slot);
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     alarm(0);

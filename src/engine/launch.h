@@ -7,7 +7,7 @@
 
 /* What the launcher's variables say before MPI starts; -1 where they are silent. */
 typedef struct {
-    int rank, size;
+    int rank, size, slot; /* `slot` is its number within its host */
 } LaunchHints;
 
 LaunchHints launch_hints(void);

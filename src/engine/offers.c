@@ -26,7 +26,7 @@ bool offers_check_layers(const char *list, Error *error)
 static bool is_wanted(const Settings *settings, size_t layer)
 {
     if (!settings->layers)
-        return true;
+        return !layers[layer].on_request;
     Strings names = strings_split(settings->layers, ",");
     bool named = false;
     for (size_t i = 0; i < names.count; i++)
@@ -49,7 +49,9 @@ static const Reply *call_layer(Roster *roster, const Settings *settings, Operati
 
 const Reply *offers_open_layer(Roster *roster, const Settings *settings, size_t layer)
 {
-    return call_layer(roster, settings, OPERATION_OPEN, layer);
+    const Reply *replies = call_layer(roster, settings, OPERATION_OPEN, layer);
+    roster_merge_facts(roster, replies);
+    return replies;
 }
 
 static Offers survey(Roster *roster, const Reply *replies, size_t layer)

@@ -1,6 +1,7 @@
 #include "engine/plan.h"
 
 #include "base/alloc.h"
+#include "engine/inside.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,20 +64,32 @@ static void find_members(Roster *roster, const Settings *settings, const Offers 
     }
 }
 
+static void add_rail_map(Run *run, Map map, const Map *members, size_t rail)
+{
+    char gpu[24];
+    snprintf(gpu, sizeof gpu, "gpu%zu", rail);
+    map.endpoints = members->endpoints;
+    map.schedule.members = map_side(members);
+    map.rail = rail_name(run, &map);
+    if (!*map.rail && map_endpoint(run, &map, 0)->gpu != NO_GPU)
+        map.rail = gpu;
+    run_add_map(run, &map);
+}
+
 static void add_maps(Run *run, const Settings *settings, size_t layer, const Map rails[MOST_LANES])
 {
     for (size_t step = 0; step < settings->sizes.count * settings->windows.count; step++) {
-        for (size_t rail = 0; rail < MOST_LANES; rail++) {
-            Map map = rails[rail];
-            if (map_side(&map) < 2)
-                continue;
-            map.layer = (char *)layers[layer].name;
-            map.rail = rail_name(run, &map);
-            map.schedule = (Schedule){settings->pattern, map_side(&map), settings->seed, settings->both_ways};
-            map.size = settings->sizes.values[step / settings->windows.count];
-            map.window = settings->windows.values[step % settings->windows.count];
-            run_add_map(run, &map);
-        }
+        Map model = {
+            .layer = (char *)layers[layer].name,
+            .schedule = {settings->pattern, 0, settings->seed, settings->both_ways},
+            .size = settings->sizes.values[step / settings->windows.count],
+            .window = settings->windows.values[step % settings->windows.count],
+        };
+        for (size_t rail = 0; rail < MOST_LANES; rail++)
+            if (map_side(&rails[rail]) >= 2)
+                add_rail_map(run, model, &rails[rail], rail);
+        if (layers[layer].maps_inside)
+            inside_add_maps(run, &model, rails);
     }
 }
 

@@ -16,8 +16,3 @@ typedef struct {
 } Settings;
 
 typedef enum { VERIFY_SAMPLED, VERIFY_ALL } Verify;
-
-static inline uint64_t series_largest(const Series *series)
-{
-    return series->values[series->count - 1];
-}

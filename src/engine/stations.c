@@ -21,7 +21,7 @@ static void close_transport(const Layer *layer, Station *station)
 
 /* A buffer that a failed link may still touch is abandoned, not freed: late data would land in another pair's
  * window and be called corruption, and a late send would read unmapped memory. */
-static void drop_links(Stations *stations)
+void stations_drop_links(Stations *stations)
 {
     for (Role role = 0; role < ROLE_COUNT; role++) {
         Link *link = &stations->links[role];
@@ -54,12 +54,24 @@ bool stations_open(Stations *stations, const LayerCall *call, const Lanes *lanes
     return true;
 }
 
+json_t *stations_describe(const Stations *stations)
+{
+    const Layer *layer = stations->layer;
+    const Memory *memory = layer->send_memory->describe ? layer->send_memory : layer->receive_memory;
+    json_t *facts = json_object();
+    for (size_t i = 0; memory->describe && i < stations->count; i++)
+        memory->describe(&stations->items[i].lane, facts);
+    if (layer->transport->describe && stations->count)
+        layer->transport->describe(layer, facts);
+    return facts;
+}
+
 void stations_close(Stations *stations)
 {
     const Layer *layer = stations->layer;
     if (!layer)
         return;
-    drop_links(stations);
+    stations_drop_links(stations);
     for (size_t i = 0; i < stations->count; i++) {
         Station *station = &stations->items[i];
         close_transport(layer, station);
@@ -75,7 +87,7 @@ void stations_close(Stations *stations)
 void stations_prepare(Stations *stations, uint32_t turn, const TurnOrder *order, void *addresses)
 {
     const Transport *transport = stations->layer->transport;
-    drop_links(stations);
+    stations_drop_links(stations);
     stations->turn = turn;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         const FlowOrder *flow = &order->flows[role];

@@ -27,8 +27,11 @@ typedef struct {
 } Stations;
 
 bool stations_open(Stations *stations, const LayerCall *call, const Lanes *lanes, Error *error);
+/* What the open layer adds to the host's facts. */
+json_t *stations_describe(const Stations *stations);
 void stations_close(Stations *stations);
 
 /* Replaces the last turn's links. `addresses` has room for one a role. A failure stays in its link. */
 void stations_prepare(Stations *stations, uint32_t turn, const TurnOrder *order, void *addresses);
 void stations_connect(Stations *stations, const void *peer_addresses);
+void stations_drop_links(Stations *stations);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "engine/exchange.h"
 #include "engine/pause.h"
+#include "engine/teamwork.h"
 #include "host/identity.h"
 #include "host/sysfs.h"
 
@@ -68,7 +69,9 @@ static bool open_layer(const Task *task)
 {
     const LayerCall *call = task->call->common;
     facts_enter_layer(task->worker->facts, layers[call->layer].name);
-    return stations_open(&task->worker->stations, call, &task->worker->lanes[call->layer], task->error);
+    Stations *stations = &task->worker->stations;
+    return stations_open(stations, call, &task->worker->lanes[call->layer], task->error) &&
+           reply_with_json(task, stations_describe(stations));
 }
 
 static bool prepare_links(const Task *task)
@@ -121,17 +124,30 @@ static bool sample(const Task *task)
     return reply_with_turn(task, result);
 }
 
+static bool make_ticket(const Task *task)
+{
+    return teamwork_make_ticket(&task->worker->stations, task->call, task->reply, task->error);
+}
+
+static bool work_in_team(const Task *task)
+{
+    json_t *result =
+        teamwork_take_part(task->worker->control, &task->worker->stations, task->call, task->error);
+    return result && reply_with_json(task, result);
+}
+
 bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
 {
     static const struct {
         bool (*carry_out)(const Task *);
         bool needs_layer;
     } operations[OPERATION_COUNT] = {
-        [OPERATION_HELLO] = {hello, false},          [OPERATION_SEAT] = {take_seat, false},
-        [OPERATION_SURVEY] = {survey, false},        [OPERATION_OPEN] = {open_layer, false},
-        [OPERATION_PREPARE] = {prepare_links, true}, [OPERATION_CONNECT] = {connect_links, true},
-        [OPERATION_WARM_UP] = {warm_up, true},       [OPERATION_SAMPLE] = {sample, true},
-        [OPERATION_REVIEW] = {review, false},
+        [OPERATION_HELLO] = {hello, false},           [OPERATION_SEAT] = {take_seat, false},
+        [OPERATION_SURVEY] = {survey, false},         [OPERATION_OPEN] = {open_layer, false},
+        [OPERATION_PREPARE] = {prepare_links, true},  [OPERATION_CONNECT] = {connect_links, true},
+        [OPERATION_WARM_UP] = {warm_up, true},        [OPERATION_SAMPLE] = {sample, true},
+        [OPERATION_REVIEW] = {review, false},         [OPERATION_TICKET] = {make_ticket, false},
+        [OPERATION_TEAMWORK] = {work_in_team, false},
     };
     Worker *worker = context;
     if (operations[call->operation].needs_layer && !worker->stations.layer)

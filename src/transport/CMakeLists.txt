@@ -1,2 +1,20 @@
-fabricmap_library(transport)
+fabricmap_library(transport cuda_absent.c nccl_absent.c)
 target_link_libraries(transport PUBLIC base host MPI::MPI_C)
+
+# A part is its folder, or where its library was not found, one file that says so.
+function(fabricmap_optional_part name found)
+  set(sources ${name}_absent.c)
+  if(${found})
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  endif()
+  target_sources(transport PRIVATE ${sources})
+endfunction()
+
+fabricmap_optional_part(cuda WITH_CUDA)
+fabricmap_optional_part(nccl WITH_NCCL)
+if(WITH_CUDA)
+  target_link_libraries(transport PRIVATE kernels)
+endif()
+if(WITH_NCCL)
+  target_include_directories(transport SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+endif()

@@ -2,13 +2,18 @@
 #include "transport/transport.h"
 
 #include "base/alloc.h"
+#include "transport/gpus.h"
 
 #include <strings.h>
 
-extern const Transport mpi_transport;
+extern const Transport mpi_transport, nccl_transport;
 
 const Layer layers[] = {
     {"mpi", &mpi_transport, &host_memory, &host_memory},
+    {"mpi-gpu", &mpi_transport, &cuda_memory, &cuda_memory, .maps_inside = true},
+    {"mpi-h2d", &mpi_transport, &host_memory, &cuda_memory, .on_request = true},
+    {"mpi-d2h", &mpi_transport, &cuda_memory, &host_memory, .on_request = true},
+    {"nccl", &nccl_transport, &cuda_memory, &cuda_memory, .maps_inside = true},
 };
 
 const size_t layer_count = COUNT_OF(layers);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "kernels/payload.h"
 
+#include <jansson.h>
 #include <stddef.h>
 
 typedef struct Lane Lane;
@@ -17,6 +18,11 @@ typedef struct {
     bool (*fill)(const Lane *lane, void *buffer, const Payload *payload, Error *error);
     bool (*check)(const Lane *lane, const void *buffer, const Payload *payload, uint64_t *wrong,
                   Error *error);
+
+    /* The rest may be NULL. A descriptor by which an adapter can reach the whole buffer, or -1. */
+    int (*export_dmabuf)(const Lane *lane, void *buffer, size_t bytes, Error *error);
+    /* Adds to the host's facts, each time that the lane is opened. */
+    void (*describe)(const Lane *lane, json_t *facts);
 } Memory;
 
 extern const Memory host_memory;

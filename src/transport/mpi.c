@@ -2,6 +2,8 @@
 #include "transport/transport.h"
 
 #include "base/alloc.h"
+#include "transport/gpus.h"
+#include "transport/mpi_gpu.h"
 
 #include <mpi.h>
 #include <stdlib.h>
@@ -9,6 +11,11 @@
 /* Tags change with the turn, so that what a dead pair left in flight cannot match a later message. They stay
  * under 32767, all that MPI promises. */
 enum { TAG_DATA, TAG_TO_RECEIVER, TAG_TO_SENDER, TAGS_A_TURN, TURNS_BEFORE_REUSE = 10000 };
+
+typedef struct {
+    Buffers buffers;
+    int gpu;
+} Station;
 
 typedef struct {
     Buffers buffers;
@@ -35,24 +42,28 @@ static bool succeeded(int result, Error *error)
 
 static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error)
 {
-    (void)layer, (void)placement, (void)error;
+    if (layer_uses_gpu(layer))
+        return mpi_gpu_survey(placement, lanes, error);
     lanes->items[lanes->count++] = (Lane){.gpu = -1};
     return true;
 }
 
 static void *open_station(const Layer *layer, const Lane *lane, const Buffers *buffers, Error *error)
 {
-    (void)layer, (void)lane, (void)error;
+    (void)layer, (void)error;
     for (size_t value = 0; value < sizeof every_signal; value++)
         every_signal[value] = (uint8_t)value;
-    return xmemdup(buffers, sizeof *buffers);
+    return xmemdup(&(Station){*buffers, lane->gpu}, sizeof(Station));
 }
 
-static void *prepare(void *station, const LinkEnd *end, void *address, Error *error)
+static void *prepare(void *opaque, const LinkEnd *end, void *address, Error *error)
 {
-    (void)address, (void)error;
+    (void)address;
+    const Station *station = opaque;
+    if (station->gpu >= 0 && !gpu_select(station->gpu, error))
+        return NULL;
     Link *link = xcalloc(1, sizeof *link);
-    link->buffers = *(const Buffers *)station;
+    link->buffers = station->buffers;
     link->end = *end;
     link->first_tag = TRANSPORT_FIRST_TAG + TAGS_A_TURN * (int)(end->turn % TURNS_BEFORE_REUSE);
     link->requests = xcalloc(link->buffers.most_messages, sizeof(MPI_Request));
@@ -151,6 +162,7 @@ static Poll poll_signal(void *opaque, uint8_t *value, Error *error)
 }
 
 const Transport mpi_transport = {
+    .options = &mpi_gpu_options,
     .survey = survey,
     .open = open_station,
     .close = free,
@@ -161,4 +173,6 @@ const Transport mpi_transport = {
     .poll_window = poll_window,
     .signal = send_signal,
     .poll_signal = poll_signal,
+    .before_mpi = mpi_gpu_before_mpi,
+    .describe = mpi_gpu_describe,
 };

@@ -48,6 +48,31 @@ typedef enum { POLL_WAITING, POLL_DONE, POLL_FAILED } Poll;
 
 typedef struct Layer Layer;
 
+/* One rank's part in teamwork. Its stations are members `first_member` and up. */
+typedef struct {
+    void *const *stations;
+    size_t station_count;
+    uint32_t first_member, members;
+    const void *ticket;
+    double timeout;
+    /* Every wait calls this between its polls, and ends if it returns false. */
+    bool (*keep_waiting)(void *engine, double waited);
+    void *engine;
+} Team;
+
+/* A step that all of a layer's stations take together, once its maps are measured. */
+typedef struct {
+    const char *name; /* of its result in Run.extras */
+    bool (*is_wanted)(void);
+    /* The first member makes a ticket, and the engine gives it to all. */
+    size_t ticket_bytes;
+    bool (*make_ticket)(void *ticket, Error *error);
+    /* This alone may wait for other ranks. Returns the rank's result, or NULL. */
+    json_t *(*work)(const Team *team, Error *error);
+    /* On rank 0, from a list with each rank's {"host": name, "result": ...}. */
+    json_t *(*combine)(const json_t *parts);
+} Teamwork;
+
 /* `station` is what `open` returned, and `link` what `prepare` returned. A link carries windows one way and
  * signals both ways. A rank has at most one sending and one receiving link at a time. */
 typedef struct {
@@ -73,13 +98,26 @@ typedef struct {
     /* One byte to the other end, by the data's own path. At most two are ever unread. */
     bool (*signal)(void *link, uint8_t value, Error *error);
     Poll (*poll_signal)(void *link, uint8_t *value, Error *error);
+
+    /* The rest may be NULL. For what must be set before MPI starts; `slot` is the launcher's, or 0. */
+    void (*before_mpi)(int slot);
+    /* Adds to the host's facts when the layer is opened, and again after its maps. */
+    void (*describe)(const Layer *layer, json_t *facts);
+    const Teamwork *teamwork;
 } Transport;
 
 struct Layer {
     const char *name;
     const Transport *transport;
     const Memory *send_memory, *receive_memory;
+    bool on_request;  /* measured only if --layers names it */
+    bool maps_inside; /* the paths between one host's GPUs too */
 };
+
+static inline bool layer_uses_gpu(const Layer *layer)
+{
+    return layer->send_memory->on_gpu || layer->receive_memory->on_gpu;
+}
 
 /* In the order in which they are measured. */
 extern const Layer layers[];

@@ -20,8 +20,9 @@ static const Option measure_options[] = {
     {"iters", "COUNT", OPTION_COUNT, FIELD(iters), "Timed windows for each pair; without it, until two agree",
      NULL, OPTION_DEFINING, 1, MOST_ITERS},
     {"layers", "LIST", OPTION_TEXT, FIELD(layers),
-     "Of mpi, mpi-gpu, nccl, verbs and verbs-gpu; without it, all that work on these hosts", NULL,
-     OPTION_DEFINING},
+     "Of mpi, mpi-gpu, nccl, verbs and verbs-gpu; without it, all that work on these hosts. mpi-h2d and "
+     "mpi-d2h, from host to GPU memory and back, run only if named",
+     NULL, OPTION_DEFINING},
     {"rails", "LIST", OPTION_TEXT, FIELD(rails), "Adapter ports or interfaces; without it, every active port",
      NULL, OPTION_DEFINING},
     {"pattern", "NAME", OPTION_CHOICE, FIELD(pattern), "shift, pairs, ring, bisection or serial", "shift",

@@ -20,6 +20,19 @@ static json_t *text_json(const char *text)
     return json;
 }
 
+static json_t *choices_json(const Option *option, unsigned chosen)
+{
+    Strings names = {0};
+    for (size_t i = 0; option->choices[i]; i++)
+        if (chosen & 1U << i)
+            strings_add(&names, option->choices[i]);
+    char *list = strings_join(&names, names.count);
+    json_t *json = json_string(list);
+    free(list);
+    strings_free(&names);
+    return json;
+}
+
 /* Null stands for an option that was left out. */
 static json_t *value_json(const Option *option, const void *field)
 {
@@ -30,6 +43,8 @@ static json_t *value_json(const Option *option, const void *field)
         return text_json(*(const char *const *)field);
     case OPTION_CHOICE:
         return json_string(option->choices[*(const int *)field]);
+    case OPTION_CHOICES:
+        return choices_json(option, *(const unsigned *)field);
     case OPTION_COUNT:
         return *(const int64_t *)field >= (int64_t)option->least ? json_integer(*(const int64_t *)field)
                                                                  : json_null();

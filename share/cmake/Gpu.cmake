@@ -1,0 +1,20 @@
+# Sets WITH_CUDA and WITH_NCCL. CUDAToolkit_ROOT and NCCL_ROOT say where to look.
+if(FABRICMAP_CUDA)
+  find_package(CUDAToolkit 11.7 QUIET)
+  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cudart_static)
+    set(WITH_CUDA ON)
+  endif()
+endif()
+if(WITH_CUDA AND FABRICMAP_NCCL)
+  # The header is enough: the library is loaded at run time.
+  find_path(NCCL_INCLUDE_DIR nccl.h PATH_SUFFIXES include
+    HINTS ${NCCL_ROOT} ENV NCCL_ROOT ENV NCCL_HOME ${CUDAToolkit_INCLUDE_DIRS})
+  if(NCCL_INCLUDE_DIR)
+    file(STRINGS ${NCCL_INCLUDE_DIR}/nccl.h nonblocking REGEX ncclCommInitRankConfig)
+  endif()
+  if(nonblocking)
+    set(WITH_NCCL ON)
+  endif()
+endif()
+fabricmap_feature(CUDA WITH_CUDA "the layers on GPU memory; needs 11.7 or later")
+fabricmap_feature(NCCL WITH_NCCL "the nccl layer and the collectives; needs 2.14 or later")

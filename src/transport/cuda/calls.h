@@ -1,0 +1,25 @@
+/* What the files that call CUDA share. */
+#pragma once
+
+#include "transport/gpus.h"
+
+#include <cuda_runtime_api.h>
+
+bool cuda_succeeded(cudaError_t result, Error *error);
+
+/* A GPU that is ready for work. Its stream never waits for another, where a failed transfer may hang. */
+typedef struct {
+    const Gpu *gpu;
+    int ordinal; /* CUDA's */
+    cudaStream_t stream;
+    unsigned long long *wrong; /* the check kernels' counter */
+} Device;
+
+/* As gpu_select. */
+const Device *device_select(int number, Error *error);
+
+/* Waits for the device's stream, and takes what its kernels counted, which leaves the counter at zero. */
+bool device_take_count(const Device *device, uint64_t *wrong, Error *error);
+
+/* Adds the lane's GPU to `facts.gpus`. */
+void device_describe(const Lane *lane, json_t *facts);

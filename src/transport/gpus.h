@@ -1,0 +1,33 @@
+/* This node's GPUs, and which of them a rank takes. A build without CUDA has all of this, and finds no GPU.
+ */
+#pragma once
+
+#include "host/ports.h"
+#include "transport/transport.h"
+
+typedef struct {
+    int number; /* on the node, in PCI order as nvidia-smi counts, whichever GPUs this process may see */
+    PciDevice pci;
+} Gpu;
+
+/* Those that this process may use, in CUDA's order. */
+typedef struct {
+    Gpu items[MOST_LANES];
+    size_t count;
+    bool others_hidden; /* the node has more, and the launcher may have given them to other ranks */
+} Gpus;
+
+/* Found once. NULL if there is none, with the reason. */
+const Gpus *gpus_visible(Error *error);
+
+/* Makes the GPU the one that this thread's CUDA calls go to. */
+bool gpu_select(int number, Error *error);
+
+/* Deals the GPUs out to a host's ranks, a lane for each. A GPU's position among them is its rail. Returns
+ * false if this rank had to take one that an earlier rank has. */
+bool gpus_deal(const Gpus *gpus, const Placement *placement, Lanes *lanes);
+
+/* The active port that is nearest to the GPU, or NULL. Equally near ports go to the GPUs in turn. */
+const Port *gpu_nearest_port(const Gpu *gpu, const Ports *ports);
+
+extern const Memory cuda_memory;

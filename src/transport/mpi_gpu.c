@@ -1,0 +1,71 @@
+#include "transport/mpi_gpu.h"
+
+#include "transport/gpus.h"
+
+#include <dlfcn.h>
+
+typedef enum { AWARE_UNKNOWN, AWARE_YES, AWARE_NO } Awareness;
+
+static const char *const awareness_names[] = {"unknown", "yes", "no"};
+static const char *const override_names[] = {"ask", "yes", "no", NULL};
+
+typedef struct {
+    int aware; /* an Awareness: unknown until MPI is asked */
+    bool gpu_first;
+} Choices;
+
+static const Option options[] = {
+    {"cuda-aware", "ANSWER", OPTION_CHOICE, offsetof(Choices, aware),
+     "Whether MPI takes GPU memory: ask it, or yes or no where it cannot say or is wrong", "ask",
+     OPTION_SAVED, .choices = override_names},
+    {"gpu-first", NULL, OPTION_FLAG, offsetof(Choices, gpu_first),
+     "Choose the rank's GPU before MPI starts, as Open MPI on PSM2 needs", NULL, OPTION_SAVED},
+    {0},
+};
+
+static Choices choices;
+const OptionGroup mpi_gpu_options = {"The mpi-gpu layer", options, &choices};
+
+/* Looked up at run time, as the MPI in use need not be the one that fabricmap was built with. */
+static Awareness ask_mpi(void)
+{
+    int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+    return !query ? AWARE_UNKNOWN : query() ? AWARE_YES : AWARE_NO;
+}
+
+static bool check_awareness(Error *error)
+{
+    if (choices.aware != AWARE_UNKNOWN)
+        return choices.aware == AWARE_YES || FAIL(error, "--cuda-aware no was given");
+    Awareness answer = ask_mpi();
+    if (answer == AWARE_UNKNOWN)
+        return FAIL(error, "this MPI cannot say whether it is CUDA-aware. If it is, switch that on (as with "
+                           "MV2_USE_CUDA=1, I_MPI_OFFLOAD=1 or MPICH_GPU_SUPPORT_ENABLED=1) and give "
+                           "--cuda-aware yes");
+    return answer == AWARE_YES ||
+           FAIL(error, "this MPI says that it is not CUDA-aware, or that this is switched off");
+}
+
+bool mpi_gpu_survey(const Placement *placement, Lanes *lanes, Error *error)
+{
+    const Gpus *gpus = gpus_visible(error);
+    if (!gpus || !check_awareness(error))
+        return false;
+    gpus_deal(gpus, placement, lanes);
+    return true;
+}
+
+/* If this fails, so will the survey, which says why. */
+void mpi_gpu_before_mpi(int slot)
+{
+    Error error;
+    const Gpus *gpus = choices.gpu_first ? gpus_visible(&error) : NULL;
+    if (gpus)
+        gpu_select(gpus->items[(size_t)slot % gpus->count].number, &error);
+}
+
+void mpi_gpu_describe(const Layer *layer, json_t *facts)
+{
+    if (layer_uses_gpu(layer))
+        json_object_set_new(facts, "mpi_cuda", json_string(awareness_names[ask_mpi()]));
+}
