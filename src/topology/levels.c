@@ -109,7 +109,7 @@ static int last_joining_level(const Topology *topology)
             int a = topology->nodes[cable->ends[0].node].level,
                 b = topology->nodes[cable->ends[1].node].level;
             uint32_t lower = group_of(groups, cable->ends[a > b].node), upper = cable->ends[a <= b].node;
-            if ((a > b ? a : b) != level || group_of(groups, upper) == lower)
+            if (!a || !b || (a > b ? a : b) != level || group_of(groups, upper) == lower)
                 continue;
             if (group_of(groups, upper) != upper && a != b && level > last)
                 last = level;
