@@ -14,6 +14,11 @@ endfunction()
 add_subdirectory(simulator)
 fabricmap_unit_tests(unit cli simulator)
 
+add_subdirectory(fuzz)
+
+add_executable(tracer beds/tracer.c)
+target_link_libraries(tracer PRIVATE cli)
+
 if(MPI_C_FOUND)
   fabricmap_unit_tests(unit/measuring engine)
 

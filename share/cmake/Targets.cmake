@@ -12,6 +12,9 @@ if(FABRICMAP_SANITIZE)
   target_compile_options(conventions INTERFACE "$<$<COMPILE_LANGUAGE:C>:${sanitize}>")
   target_link_options(conventions INTERFACE ${sanitize})
 endif()
+if(FABRICMAP_FUZZ)
+  target_compile_options(conventions INTERFACE -fsanitize=fuzzer-no-link)
+endif()
 
 # A folder's C files are one library, less those named after the library's name.
 function(fabricmap_library name)

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "topology/files.h"
 #include "topology/routes.h"
+#include "topology/slurm_address.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -37,4 +38,18 @@ bool fabric_open(const FabricFiles *files, const char *run_folder, Topology **to
     free(cabling);
     free(routes);
     return ok;
+}
+
+Topology *fabric_from_slurm(const Run *run)
+{
+    SlurmAddress *addresses = xcalloc(run->host_count, sizeof *addresses);
+    for (size_t i = 0; i < run->host_count; i++) {
+        json_t *facts = run->hosts[i].facts;
+        addresses[i] =
+            (SlurmAddress){run->hosts[i].name, json_string_value(json_object_get(facts, "slurm_address")),
+                           json_string_value(json_object_get(facts, "slurm_address_pattern"))};
+    }
+    Topology *topology = slurm_addresses_read(addresses, run->host_count);
+    free(addresses);
+    return topology;
 }

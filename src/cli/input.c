@@ -26,10 +26,14 @@ bool input_open(Input *input, const char *path, const FabricFiles *files, Error 
 {
     *input = (Input){.folder = folder_named_by(path)};
     input->run = input->folder ? folder_open(input->folder, error) : mpigraph_read(path, error);
-    if (input->run && fabric_open(files ? files : &(FabricFiles){0}, input->folder, &input->topology, error))
-        return true;
-    input_close(input);
-    return false;
+    if (!input->run ||
+        !fabric_open(files ? files : &(FabricFiles){0}, input->folder, &input->topology, error)) {
+        input_close(input);
+        return false;
+    }
+    if (!input->topology)
+        input->topology = fabric_from_slurm(input->run);
+    return true;
 }
 
 void input_close(Input *input)

@@ -6,6 +6,7 @@
 #include "topology/kept_notes.h"
 #include "topology/routes.h"
 #include "topology/slurm_conf.h"
+#include "topology/slurm_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +89,7 @@ static bool write_topology(FILE *out, const void *content)
 {
     const Topology *topology = content;
     kept_notes_write(&topology->notes, out);
-    (topology->implied ? slurm_conf_write : ibnetdiscover_write)(topology, out);
+    (topology->implied ? slurm_tree_write : ibnetdiscover_write)(topology, out);
     return true;
 }
 

@@ -43,18 +43,13 @@ static Strings split_levels(const SlurmAddress *slurm)
     return levels;
 }
 
-static bool is_plain_name(const char *name)
-{
-    return *name && !name[strcspn(name, " \t#=\"\\")];
-}
-
 /* Where a host is under several switches of one level, they are a hostlist. They count as one. */
 static bool add_address(Draft *draft, const SlurmAddress *slurm)
 {
     Strings levels = split_levels(slurm);
-    bool usable = levels.count && is_plain_name(slurm->address);
+    bool usable = levels.count;
     uint32_t above = NO_NODE;
-    for (size_t i = 0; usable && i < levels.count; i++) {
+    for (size_t i = 0; i < levels.count; i++) {
         uint32_t node = slurm_switch(draft, levels.items[i]);
         if (above != NO_NODE)
             slurm_join(draft, node, above);

@@ -32,9 +32,10 @@ bool slurm_conf_recognises(char *text)
     for (size_t i = 0; i < COUNT_OF(openings); i++)
         if (scan_text(&text, openings[i]))
             return true;
-    const char *key = strcasestr(text, "Nodes=");
-    key = key ? key : strcasestr(text, "Switches=");
-    return scan_include(&text) || (key && !memchr(text, '#', (size_t)(key - text)));
+    /* A misspelt first key must give an error, and not pass for a title. */
+    bool starts_with_key = text[strcspn(text, "=#'\"")] == '=';
+    return scan_include(&text) ||
+           (starts_with_key && (strcasestr(text, "Nodes=") || strcasestr(text, "Switches=")));
 }
 
 /* Key=value, Key = value or Key="value". Blanks between brackets or after a comma do not end a value. */
@@ -98,12 +99,22 @@ static bool parse_statement(char *at, Statement *statement, Error *error)
     return true;
 }
 
+static bool check_name(const char *name, Error *error)
+{
+    if (strlen(name) > HOSTLIST_LONGEST_NAME)
+        return FAIL(error, "a name is longer than %d characters", HOSTLIST_LONGEST_NAME);
+    char *printable = text_printable(name);
+    bool plain = !strpbrk(printable, BLANKS "[],\"\\");
+    free(printable);
+    return plain || FAIL(error, "'%s' is no name: it has a blank, comma, bracket, quote or stray byte", name);
+}
+
 static bool check_statement(const Statement *statement, Error *error)
 {
     if (!statement->name || !*statement->name)
         return FAIL(error, "the line names no switch or block");
-    if (strlen(statement->name) > HOSTLIST_LONGEST_NAME)
-        return FAIL(error, "a name is longer than %d characters", HOSTLIST_LONGEST_NAME);
+    if (!check_name(statement->name, error))
+        return false;
     if (statement->hosts && statement->switches && !statement->from_scontrol)
         return FAIL(error, "%s has both Nodes and Switches", statement->name);
     return statement->hosts || statement->switches || strcasecmp(statement->kind, "SwitchName") != 0 ||
@@ -136,6 +147,7 @@ static bool define(SlurmReader *reader, const Statement *statement, const Line *
     if (ok && reader->names_listed > TOPOLOGY_MOST_NODES)
         ok = FAIL(error, "the file lists more than %d hosts and switches", TOPOLOGY_MOST_NODES);
     for (size_t i = 0; ok && i < names.count; i++) {
+        ok = check_name(names.items[i], error);
         if (statement->switches)
             slurm_join(reader->draft, find_switch(reader, names.items[i], line), node);
         else
@@ -170,20 +182,33 @@ static bool include(SlurmReader *reader, const char *name, const Line *line, Err
     return ok;
 }
 
+/* A file that was copied from a terminal ends with one. */
+static bool is_prompt(const char *text)
+{
+    return strpbrk(text, "$@") && !strchr(text, '=');
+}
+
+static bool apply(SlurmReader *reader, char *text, const Line *line, Error *error)
+{
+    Statement statement = {0};
+    if (!parse_statement(text, &statement, error))
+        return false;
+    if (!statement.name && !statement.hosts && !statement.switches)
+        return true;
+    return check_statement(&statement, error) && define(reader, &statement, line, error);
+}
+
 static bool run_statement(SlurmReader *reader, const char *path, Error *error)
 {
     char *text = reader->statement, *at = text;
     Line line = {path, reader->statement_line};
     reader->statement = NULL;
     reader->statement_length = 0;
-    Statement statement = {0};
     bool ok = true;
     if (text && scan_include(&at))
         ok = include(reader, text_trim(at), &line, error);
-    else if (text && !(parse_statement(at, &statement, error) &&
-                       (!(statement.name || statement.hosts || statement.switches) ||
-                        (check_statement(&statement, error) && define(reader, &statement, &line, error)))))
-        ok = FAIL_AT(error, &line, "%s", error->text);
+    else if (text && !is_prompt(text))
+        ok = apply(reader, text, &line, error) || FAIL_AT(error, &line, "%s", error->text);
     free(text);
     return ok;
 }
@@ -220,24 +245,4 @@ void slurm_conf_close(SlurmReader *reader)
 {
     strings_free(&(Strings){reader->undefined_at, reader->node_count});
     free(reader->statement);
-}
-
-void slurm_conf_write(const Topology *topology, FILE *out)
-{
-    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++) {
-        size_t listed = 0;
-        for (uint32_t i = 0; node->kind == NODE_SWITCH && i < node->link_count; i++) {
-            const Node *below = link_target(topology, node->links[i]);
-            if (node->links[i] % 2 == 0) /* it leaves by the lower end */
-                continue;
-            if (!listed++)
-                fprintf(out, "SwitchName=%s %s=", node->name,
-                        below->kind == NODE_SWITCH ? "Switches" : "Nodes");
-            fprintf(out, "%s%s", listed > 1 ? "," : "", below->name);
-        }
-        if (node->kind == NODE_SWITCH && !listed)
-            fprintf(out, "BlockName=%s", node->name);
-        if (node->kind == NODE_SWITCH)
-            fputc('\n', out);
-    }
 }

@@ -4,8 +4,6 @@
 #include "base/lines.h"
 #include "topology/draft.h"
 
-#include <stdio.h>
-
 enum { SLURM_DEEPEST_INCLUDE = 16, SLURM_MOST_INCLUDES = 10000 };
 
 typedef struct {
@@ -24,5 +22,3 @@ bool slurm_conf_take(SlurmReader *reader, const Line *line, Error *error);
 /* Checks that the file at `path` is whole. */
 bool slurm_conf_end(SlurmReader *reader, const char *path, Error *error);
 void slurm_conf_close(SlurmReader *reader);
-
-void slurm_conf_write(const Topology *topology, FILE *out);

@@ -36,3 +36,29 @@ void slurm_add_host(Draft *draft, uint32_t leaf, const char *host)
     *node = topology_add_adapter(draft->topology, host, guid_in(host), 0);
     topology_add_cable(draft->topology, (Cable){{{*node}, {leaf}}});
 }
+
+/* Lists what is at the lower end of the switch's links. A block is the only way to write an empty leaf. */
+static void write_switch(const Topology *topology, const Node *node, FILE *out)
+{
+    size_t listed = 0;
+    for (const LinkId *link = node->links; link < node->links + node->link_count; link++) {
+        const Node *below = link_target(topology, *link);
+        if (below != &topology->nodes[link_cable(topology, *link)->ends[0].node])
+            continue;
+        if (listed++)
+            fprintf(out, ",%s", below->name);
+        else
+            fprintf(out, "SwitchName=%s %s=%s", node->name, below->kind == NODE_SWITCH ? "Switches" : "Nodes",
+                    below->name);
+    }
+    if (!listed)
+        fprintf(out, "BlockName=%s", node->name);
+    fputc('\n', out);
+}
+
+void slurm_tree_write(const Topology *topology, FILE *out)
+{
+    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++)
+        if (node->kind == NODE_SWITCH)
+            write_switch(topology, node, out);
+}

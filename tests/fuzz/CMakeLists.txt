@@ -1,0 +1,16 @@
+# Every build compiles the targets, so that they keep up with the code. Only clang can link them.
+add_library(fuzz_support STATIC support.c)
+target_link_libraries(fuzz_support PUBLIC diagnose)
+
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(FABRICMAP_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE fuzz_support)
+endforeach()
+target_compile_definitions(fuzz_routes PRIVATE SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
