@@ -39,7 +39,7 @@ void drain_write(const Run *run, const Findings *findings, FILE *out, FILE *rema
 {
     Strings *reasons = xcalloc(run->host_count, sizeof *reasons);
     for (const Finding *finding = findings->items; finding < findings->items + findings->count; finding++) {
-        if (finding->kind != KIND_HOST && finding->kind != KIND_ENDPOINT)
+        if (!finding_is_on_hosts(finding))
             fprintf(remarks, "Left out, as no one host is at fault: %s.\n", finding->summary);
         else if (!finding->confirmed)
             fprintf(remarks, "Left out, as it is not confirmed: %s.\n", finding->summary);

@@ -113,7 +113,7 @@ static void add_finding(Exposition *all, const Run *run, const Finding *finding)
     free(part);
     for (size_t i = 0; i < finding->parts.count; i++) {
         const Host *host = part_host(run, finding->parts.items[i], &port);
-        if (host && (finding->kind == KIND_HOST || finding->kind == KIND_ENDPOINT))
+        if (host && finding_is_on_hosts(finding))
             count_up(all, HOST_FINDINGS, LABELS("host", host->name), 1);
     }
 }
@@ -187,8 +187,7 @@ static void write_metric(Metric metric, json_t *values, FILE *out)
     json_t *value;
     if (json_object_size(values))
         fprintf(out, "# HELP fabricmap_%s %s\n# TYPE fabricmap_%s gauge\n", name, metrics[metric].help, name);
-    json_object_foreach(values, labels, value)
-    {
+    json_object_foreach (values, labels, value) {
         double number = json_real_value(value);
         fprintf(out, number >= 1e6 ? "fabricmap_%s%s %.0f\n" : "fabricmap_%s%s %.7g\n", name, labels, number);
     }

@@ -116,7 +116,7 @@ Comparison compare_findings(const Inquiry *before, Findings *earlier, const Inqu
     Alignment alignment = alignment_new(before, after);
     Shift *shifts = xcalloc(alignment.pair_count, sizeof *shifts);
     for (size_t i = 0; i < alignment.pair_count; i++) {
-        shifts[i] = shift_between(&alignment, &alignment.pairs[i]);
+        shifts[i] = shift_between(&alignment, &alignment.pairs[i], earlier);
         *APPEND(comparison.matches, comparison.match_count) = map_match(&alignment.pairs[i], &shifts[i]);
     }
     Findings *both[2] = {earlier, findings};
@@ -127,6 +127,8 @@ Comparison compare_findings(const Inquiry *before, Findings *earlier, const Inqu
     sort_by_change(findings);
     if (findings->verdict == VERDICT_HEALTHY && findings->count && findings->items[0].change != CHANGE_FIXED)
         findings->verdict = VERDICT_FAULTS;
+    for (size_t i = 0; i < alignment.pair_count; i++)
+        shift_free(&shifts[i]);
     free(shifts);
     alignment_free(&alignment);
     return comparison;

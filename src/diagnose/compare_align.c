@@ -234,3 +234,11 @@ void alignment_free(Alignment *alignment)
     free(alignment->host_counterpart[BEFORE]);
     free(alignment->host_counterpart[AFTER]);
 }
+
+const Host *counterpart_host(const Alignment *alignment, Side side, const char *part, const char **port)
+{
+    const Run *run = alignment->run[side];
+    const Host *host = part_host(run, part, port);
+    size_t other = host ? alignment->host_counterpart[side][host - run->hosts] : NO_HOST;
+    return other == NO_HOST ? NULL : &alignment->run[other_side(side)]->hosts[other];
+}

@@ -27,11 +27,6 @@ typedef struct {
     const Finding *match;
 } Entry;
 
-static bool on_hosts(const Finding *finding)
-{
-    return finding->kind == KIND_HOST || finding->kind == KIND_ENDPOINT;
-}
-
 /* The port's name in the later run, if that differs for the same GUID. */
 static const char *later_port_name(const Alignment *alignment, const Host *later_host, const char *port)
 {
@@ -57,7 +52,8 @@ static Entry *entries_new(const Alignment *alignment, Side side, Findings *findi
         Finding *finding = &findings->items[i];
         entries[i] = (Entry){finding, xcalloc(finding->parts.count, sizeof(Place))};
         for (size_t part = 0;
-             (on_hosts(finding) || finding->kind == KIND_PAIR) && part < finding->parts.count; part++) {
+             (finding_is_on_hosts(finding) || finding->kind == KIND_PAIR) && part < finding->parts.count;
+             part++) {
             Place *place = &entries[i].places[part];
             const char *name = finding->parts.items[part];
             place->host = side == AFTER ? part_host(alignment->run[AFTER], name, &place->port)
@@ -132,14 +128,16 @@ static Kinship kinship(const Alignment *alignment, const Entry *was, const Entry
 {
     const Finding *earlier = was->finding, *later = is->finding;
     bool exact, loose, apart;
-    if (!(earlier->direction & later->direction) && earlier->direction && later->direction && on_hosts(later))
+    if (!(earlier->direction & later->direction) && earlier->direction && later->direction &&
+        finding_is_on_hosts(later))
         return UNRELATED;
-    if ((on_hosts(earlier) && on_hosts(later)) || (earlier->kind == KIND_PAIR && later->kind == KIND_PAIR)) {
+    if ((finding_is_on_hosts(earlier) && finding_is_on_hosts(later)) ||
+        (earlier->kind == KIND_PAIR && later->kind == KIND_PAIR)) {
         size_t count = later->parts.count;
         exact = earlier->kind == later->kind && earlier->parts.count == count &&
                 shared_places(is, was, false) == count;
-        loose = shared_places(is, was, true) >= (on_hosts(later) ? 1 : count) &&
-                (on_hosts(later) || shared_places(was, is, true) == earlier->parts.count);
+        loose = shared_places(is, was, true) >= (finding_is_on_hosts(later) ? 1 : count) &&
+                (finding_is_on_hosts(later) || shared_places(was, is, true) == earlier->parts.count);
     } else {
         exact = findings_same_part(earlier, later);
         loose = earlier->kind == KIND_RAIL && later->kind == KIND_RAIL &&
@@ -185,10 +183,10 @@ static Change change_between(const Alignment *alignment, const Shift *shifts, co
     if (severity(earlier) != severity(later))
         return severity(later) > severity(earlier) ? CHANGE_WORSE : CHANGE_BETTER;
     int trend = ratio_trend(alignment, shifts, earlier, later);
-    bool directed = on_hosts(later) && earlier->direction && later->direction &&
+    bool directed = finding_is_on_hosts(later) && earlier->direction && later->direction &&
                     run_is_mpigraph(alignment->run[BEFORE]) == run_is_mpigraph(alignment->run[AFTER]);
     if (trend > 0 || (directed && later->direction & ~earlier->direction) ||
-        (on_hosts(later) && shared_places(is, was, true) < later->parts.count))
+        (finding_is_on_hosts(later) && shared_places(is, was, true) < later->parts.count))
         return CHANGE_WORSE;
     return trend < 0 || (directed && earlier->direction & ~later->direction) ? CHANGE_BETTER : CHANGE_SAME;
 }

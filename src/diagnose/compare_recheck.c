@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "topology/names.h"
+#include "diagnose/compare_blind.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,116 +17,9 @@ enum { TELLING_SIZE = 64 * 1024, FEWEST_PEERS = 4 };
 
 static const char not_measured[] = "did not measure that part";
 
-typedef struct {
-    const Alignment *alignment;
-    const Finding *finding;
-    Side side, other;
-} Question;
-
 static Recheck blind(const char *why)
 {
     return (Recheck){OTHER_BLIND, why, NAN, NAN};
-}
-
-const Host *counterpart_host(const Alignment *alignment, Side side, const char *part, const char **port)
-{
-    const Run *run = alignment->run[side];
-    const Host *host = part_host(run, part, port);
-    size_t other = host ? alignment->host_counterpart[side][host - run->hosts] : NO_HOST;
-    return other == NO_HOST ? NULL : &alignment->run[other_side(side)]->hosts[other];
-}
-
-static bool topology_has_part(const Topology *topology, const Finding *finding)
-{
-    bool found = false;
-    size_t count = finding->kind == KIND_CABLE ? topology->cable_count : topology->node_count;
-    for (uint32_t i = 0; !found && i < count; i++) {
-        Finding candidate = {finding->kind};
-        if (finding->kind == KIND_CABLE)
-            candidate.parts = cable_parts(topology, &topology->cables[i]);
-        else
-            *APPEND(candidate.parts.items, candidate.parts.count) = node_part(topology, i);
-        found =
-            findings_same_part(&candidate, finding) ||
-            (finding->kind == KIND_SWITCH && strings_find(&finding->parts, candidate.parts.items[0]) >= 0);
-        finding_free(&candidate);
-    }
-    return found;
-}
-
-static const char *why_blind_to_fabric(const Question *question)
-{
-    const Finding *finding = question->finding;
-    const Topology *own = question->alignment->inquiry[question->side]->topology;
-    const Topology *other = question->alignment->inquiry[question->other]->topology;
-    if (!own || (finding->kind != KIND_CABLE && finding->kind != KIND_SWITCH))
-        return NULL;
-    if (!other)
-        return "has no topology";
-    if (topology_has_part(own, finding) && !topology_has_part(other, finding))
-        return "has no such part in its topology";
-    bool needs_routes = finding->kind == KIND_CABLE && finding->problem != PROBLEM_MISCONFIGURED;
-    return needs_routes && own->routed && !other->routed ? "has no routes" : NULL;
-}
-
-/* A counter that is stuck at its maximum or cannot be read never counts as healthy. */
-static bool counted_traffic(json_t *own_port, json_t *other_port)
-{
-    json_t *counters = json_object_get(other_port, "counters"),
-           *received = json_object_get(counters, "received");
-    json_t *errors = json_object_get(json_object_get(own_port, "counters"), "errors"), *name;
-    size_t i;
-    json_array_foreach (json_object_get(counters, "unknown"), i, name) {
-        if (json_is_string(name) && json_object_get(errors, json_string_value(name)))
-            return false;
-    }
-    return counters && (!received || json_number_value(received) > 0);
-}
-
-static json_t *port_facts(const Host *host, const char *port)
-{
-    return json_object_get(json_object_get(host->facts, "ports"), port);
-}
-
-/* Errors and settings are known from what a node says of itself. */
-static const char *why_blind_to_node(const Question *question, const char *part)
-{
-    const char *port;
-    const Host *own = part_host(question->alignment->run[question->side], part, &port);
-    const Host *other = counterpart_host(question->alignment, question->side, part, &port);
-    if (!other || other->excluded)
-        return "left that host out";
-    if (question->finding->problem != PROBLEM_ERRORS && question->finding->problem != PROBLEM_MISCONFIGURED)
-        return NULL;
-    if (json_object_size(own->facts) && !json_object_size(other->facts))
-        return "has no facts about that host";
-    if (port_facts(own, port) && !port_facts(other, port))
-        return "did not see that port";
-    bool uncounted = question->finding->problem == PROBLEM_ERRORS && port_facts(own, port) &&
-                     !counted_traffic(port_facts(own, port), port_facts(other, port));
-    return uncounted ? "has no counters from that port under load" : NULL;
-}
-
-static double soak_seconds(const Run *run)
-{
-    return fmin(json_number_value(json_object_get(run->settings, "duration")), run->seconds);
-}
-
-static const char *why_blind(const Question *question)
-{
-    const Finding *finding = question->finding;
-    const Run *own = question->alignment->run[question->side],
-              *other = question->alignment->run[question->other];
-    if (finding->problem == PROBLEM_CORRUPT && run_is_mpigraph(other))
-        return "did not check the data";
-    if (finding->problem == PROBLEM_FLAPPING &&
-        (run_is_mpigraph(other) || soak_seconds(other) < soak_seconds(own) / 2))
-        return "did not watch for long enough (see --duration)";
-    const char *why = why_blind_to_fabric(question);
-    bool on_hosts = finding->kind == KIND_HOST || finding->kind == KIND_ENDPOINT;
-    for (size_t i = 0; !why && on_hosts && i < finding->parts.count; i++)
-        why = why_blind_to_node(question, finding->parts.items[i]);
-    return why;
 }
 
 static bool has_layer(const Run *run, const char *layer)
@@ -159,7 +52,7 @@ static Recheck recheck_unmarked(const Question *question)
     const Finding *finding = question->finding;
     const Run *own = question->alignment->run[question->side],
               *other = question->alignment->run[question->other];
-    bool on_hosts = finding->kind == KIND_HOST || finding->kind == KIND_ENDPOINT;
+    bool on_hosts = finding_is_on_hosts(finding);
     if (!on_hosts && finding->problem != PROBLEM_MISCONFIGURED)
         return blind(not_measured);
     for (size_t map = 0; finding->kind == KIND_HOST && map < own->map_count; map++)
@@ -262,16 +155,32 @@ static Recheck recheck_shared_part(const Question *question, const MapPair *maps
     return (Recheck){slower > FEW_PAIRS * pairs ? OTHER_WORSE : OTHER_ALIKE, NULL, NAN, NAN};
 }
 
+/* New routes may lead the slow pairs around a cable, so it must itself have carried a healthy rate. */
+static Recheck recheck_routed_cable(const Question *question, const MapPair *maps, const Shift *shift)
+{
+    uint32_t cable = find_fabric_part(question->alignment->inquiry[AFTER]->topology, question->finding);
+    if (question->finding->problem == PROBLEM_SLOW &&
+        recheck_shared_part(question, maps).outcome == OTHER_ALIKE)
+        return (Recheck){OTHER_ALIKE, NULL, NAN, NAN};
+    if (cable == NO_PART || !shift->cables_filled[cable])
+        return blind("never loaded that cable to a healthy rate");
+    return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+}
+
 static Recheck recheck_in_map(const Question *question, const MapPair *maps, const Shift *shift)
 {
     const Finding *finding = question->finding;
     uint64_t own_size = maps->map[question->side]->size, other_size = maps->map[question->other]->size;
     Levels levels = mark_levels(question, maps);
     Recheck result = {OTHER_BETTER, NULL, NAN, NAN};
-    if (2 * levels.count <= levels.marks)
-        result = blind(levels.count ? "measured too little of that part" : not_measured);
+    if (!levels.marks)
+        result = blind(not_measured);
     else if (other_size < own_size && other_size < TELLING_SIZE)
         result = blind("sent messages too small to show it");
+    else if (finding->kind == KIND_CABLE && question->side == BEFORE && shift->cables_filled)
+        result = recheck_routed_cable(question, maps, shift);
+    else if (2 * levels.count <= levels.marks)
+        result = blind(levels.count ? "measured too little of that part" : not_measured);
     else if (finding->problem == PROBLEM_SLOW &&
              (finding->kind == KIND_CABLE || finding->kind == KIND_SWITCH))
         result = recheck_shared_part(question, maps);

@@ -15,6 +15,3 @@ typedef struct {
 
 /* `shifts` goes with the alignment's pairs, and `side` is the finding's. */
 Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding);
-
-/* The host that a part names, as the other run has it, or NULL; and in `port` what follows its name. */
-const Host *counterpart_host(const Alignment *alignment, Side side, const char *part, const char **port);

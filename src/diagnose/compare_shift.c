@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
+#include "diagnose/capacity.h"
 
 #include <stdlib.h>
 
@@ -131,10 +132,33 @@ static void compare_levels(const Alignment *alignment, const MapPair *maps, Shif
     free(ratios);
 }
 
-Shift shift_between(const Alignment *alignment, const MapPair *maps)
+static bool *find_filled_cables(const Inquiry *inquiry, size_t map)
+{
+    Layout layout = layout_new(inquiry, map, true);
+    Capacities capacities = capacities_new(&layout, inquiry->expect);
+    bool *filled = xcalloc(inquiry->topology->cable_count, sizeof *filled);
+    for (uint32_t link = layout.first_trunk; !capacities.overloaded && link < layout.link_count; link += 2)
+        filled[(link - layout.first_trunk) / 2] = capacities.turns[link] &&
+                                                  !capacities_never_full(&capacities, link) &&
+                                                  !capacities_never_full(&capacities, link + 1);
+    capacities_free(&capacities);
+    layout_free(&layout);
+    return filled;
+}
+
+Shift shift_between(const Alignment *alignment, const MapPair *maps, const Findings *earlier)
 {
     Shift shift = {.spread_noise = hypot(usual_spread(maps->map[BEFORE]), usual_spread(maps->map[AFTER]))};
     compare_pairs(alignment, maps, &shift);
     compare_levels(alignment, maps, &shift);
+    const Inquiry *later = alignment->inquiry[AFTER];
+    for (size_t i = 0; later->topology && later->topology->routed && i < earlier->count; i++)
+        if (earlier->items[i].kind == KIND_CABLE && !shift.cables_filled)
+            shift.cables_filled = find_filled_cables(later, maps->index[AFTER]);
     return shift;
+}
+
+void shift_free(Shift *shift)
+{
+    free(shift->cables_filled);
 }

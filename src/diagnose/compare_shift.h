@@ -12,9 +12,12 @@ typedef struct {
     double level[2];     /* the median member's, by Side */
     double level_ratio, level_noise;
     double level_ratio_low, level_ratio_high; /* a fifth of the members lie beyond each */
+    bool *cables_filled; /* for each of the later topology's: it carried a healthy rate both ways; or NULL */
 } Shift;
 
-Shift shift_between(const Alignment *alignment, const MapPair *maps);
+/* The cables take a replay of the map, so they are looked at only if `earlier` blames one. */
+Shift shift_between(const Alignment *alignment, const MapPair *maps, const Findings *earlier);
+void shift_free(Shift *shift);
 
 /* Nearly the best that the cells carried: one pair, or with ANY_MEMBER a row, a column or the whole map.
  * Since contention only lowers a value, a line's level hardly depends on routes or rank order. NaN for no

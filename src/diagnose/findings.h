@@ -79,3 +79,8 @@ void finding_free(Finding *finding);
 char *endpoint_part(const Run *run, const Endpoint *endpoint);
 /* The reverse, also for an endpoint's name: the host, or NULL, and in `rest` what follows its slash. */
 const Host *part_host(const Run *run, const char *part, const char **rest);
+
+static inline bool finding_is_on_hosts(const Finding *finding)
+{
+    return finding->kind == KIND_HOST || finding->kind == KIND_ENDPOINT;
+}

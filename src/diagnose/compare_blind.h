@@ -1,0 +1,18 @@
+/* Reasons, apart from its rates, why one run cannot show a fault that the other found. */
+#pragma once
+
+#include "diagnose/compare_align.h"
+
+/* A finding of one side, put to the other. */
+typedef struct {
+    const Alignment *alignment;
+    const Finding *finding;
+    Side side, other;
+} Question;
+
+/* Words to follow "the later run" or "the earlier run", or NULL. */
+const char *why_blind(const Question *question);
+
+/* The position of the finding's cable or switch in the topology, or NO_PART. */
+#define NO_PART UINT32_MAX
+uint32_t find_fabric_part(const Topology *topology, const Finding *finding);
