@@ -60,10 +60,11 @@ static json_t *map_json(const Run *run, size_t index)
         json_object_set_new(files, matrix_names[kind], json_string(path));
         free(path);
     }
-    return json_pack("{ss ss ss sb sI sI sI so so}", "layer", map->layer, "rail", map->rail, "pattern",
-                     pattern_names[map->schedule.pattern], "both_ways", map->schedule.both_ways, "seed",
-                     (json_int_t)map->schedule.seed, "size", (json_int_t)map->size, "window",
-                     (json_int_t)map->window, "endpoints", endpoints, "files", files);
+    return json_pack("{ss ss ss ss sb sI sI sI so so}", "layer", map->layer, "rail", map->rail, "rail_role",
+                     rail_role_names[map->role], "pattern", pattern_names[map->schedule.pattern], "both_ways",
+                     map->schedule.both_ways, "seed", (json_int_t)map->schedule.seed, "size",
+                     (json_int_t)map->size, "window", (json_int_t)map->window, "endpoints", endpoints,
+                     "files", files);
 }
 
 static json_t *observation_json(const Run *run, size_t index)
@@ -177,18 +178,19 @@ static bool read_members(json_t *list, const Run *run, Map *map, Error *error)
 static bool read_map(json_t *json, Run *run, Error *error)
 {
     Map map = {0};
-    const char *pattern_name;
-    int pattern, both_ways;
+    const char *pattern_name, *role_name = rail_role_names[RAIL_COMPUTE];
+    int pattern, role, both_ways;
     json_int_t seed, size, window;
     json_t *members;
     bool ok = (run->map_count < RUN_MOST_MAPS || FAIL(error, "more than %d maps", RUN_MOST_MAPS)) &&
-              unpack(json, error, "{ss ss ss sb sI sI sI so}", "layer", &map.layer, "rail", &map.rail,
-                     "pattern", &pattern_name, "both_ways", &both_ways, "seed", &seed, "size", &size,
-                     "window", &window, "endpoints", &members) &&
+              unpack(json, error, "{ss ss s?s ss sb sI sI sI so}", "layer", &map.layer, "rail", &map.rail,
+                     "rail_role", &role_name, "pattern", &pattern_name, "both_ways", &both_ways, "seed",
+                     &seed, "size", &size, "window", &window, "endpoints", &members) &&
               find_name(pattern_names, pattern_name, &pattern, error) &&
-              read_members(members, run, &map, error);
+              find_name(rail_role_names, role_name, &role, error) && read_members(members, run, &map, error);
     if (ok) {
         map.schedule = (Schedule){(Pattern)pattern, map_side(&map), (uint64_t)seed, both_ways};
+        map.role = (RailRole)role;
         map.size = (uint64_t)size;
         map.window = (uint64_t)window;
         run_add_map(run, &map);

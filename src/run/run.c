@@ -11,6 +11,7 @@
 #include <string.h>
 
 const char *const status_names[] = {"unmeasured", "ok", "timeout", "error", "corrupt", NULL};
+const char *const rail_role_names[] = {"compute", "other", "cross", NULL};
 const char *const matrix_names[] = {"bandwidth", "spread", "latency", "status", NULL};
 
 Run *run_new(void)
@@ -80,6 +81,7 @@ size_t run_add_map(Run *run, const Map *map)
     *APPEND(run->maps, run->map_count) = (Map){
         .layer = text_printable(map->layer),
         .rail = text_printable(map->rail ? map->rail : ""),
+        .role = map->role,
         .schedule = map->schedule,
         .size = map->size,
         .window = map->window,

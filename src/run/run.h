@@ -44,6 +44,13 @@ typedef struct {
 typedef enum { MATRIX_BANDWIDTH, MATRIX_SPREAD, MATRIX_LATENCY, MATRIX_STATUS, MATRIX_COUNT } MatrixKind;
 extern const char *const matrix_names[];
 
+typedef enum {
+    RAIL_COMPUTE,
+    RAIL_OTHER, /* storage or management: not to be compared with the compute rails */
+    RAIL_CROSS, /* the ports of all compute rails in one map, rail after rail */
+} RailRole;
+extern const char *const rail_role_names[];
+
 /* One layer on one rail, at one size and window. */
 typedef struct {
     char *layer;
@@ -52,6 +59,7 @@ typedef struct {
     uint64_t size, window;
     size_t *endpoints; /* for each of schedule.members, its endpoint in the run */
     Matrix matrices[MATRIX_COUNT];
+    RailRole role;
 } Map;
 
 /* One pair's result. */
