@@ -1,38 +1,119 @@
 #include "diagnose/failures.h"
 
-#include "base/alloc.h"
+#include "diagnose/charges.h"
+#include "diagnose/dead_adapters.h"
+#include "diagnose/silence.h"
 
 #include <stdlib.h>
 
-static void accuse_pair(const Run *run, size_t index, Pair pair, bool corrupt, Findings *findings)
+/* A dead pair costs a timeout to try again, so only a sample is, and the rest count as most of those. */
+enum { MOST_RETRIES = 16 };
+
+static bool joins(Pair one, Pair other)
 {
-    const Map *map = &run->maps[index];
-    const char *from = map_endpoint(run, map, pair.from)->name, *to = map_endpoint(run, map, pair.to)->name;
-    Finding finding = {
-        .kind = KIND_PAIR,
-        .problem = corrupt ? PROBLEM_CORRUPT : PROBLEM_DEAD,
-        .direction = DIRECTION_BOTH,
-        .ratio = corrupt ? NAN : 0,
-        .summary = xformat(
-            corrupt ? "Data between %s and %s arrives wrong" : "%s and %s cannot reach each other", from, to),
-        .evidence = xformat("The %s layer's result from %s to %s was '%s'.", map->layer, from, to,
-                            status_names[map_status(map, pair.from, pair.to)]),
-        .action = xstrdup("Check the route between the two, and the error counters along it."),
-    };
-    strings_add(&finding.parts, from);
-    strings_add(&finding.parts, to);
-    finding_mark(&finding, index, pair);
-    findings_add(findings, finding);
+    return (one.from == other.from && one.to == other.to) || (one.from == other.to && one.to == other.from);
 }
 
-void find_failures(const Run *run, Findings *findings)
+/* The latest probe of the pair, in either direction, since the last pass of any soak. */
+static Status retried(const Scene *scene, Pair pair)
 {
-    for (size_t index = 0; index < run->map_count; index++) {
-        const Map *map = &run->maps[index];
-        for (uint32_t from = 0; from < map_side(map); from++)
-            for (uint32_t to = 0; to < map_side(map); to++)
-                if (map_status(map, from, to) > STATUS_OK)
-                    accuse_pair(run, index, (Pair){from, to}, map_status(map, from, to) == STATUS_CORRUPT,
-                                findings);
+    const Run *run = scene->run;
+    for (size_t i = run->observation_count; i-- > 0 && run->observations[i].occasion == OBSERVED_ALONE;)
+        if (run->observations[i].map == scene->index && joins(run->observations[i].pair, pair))
+            return run->observations[i].status;
+    return STATUS_UNMEASURED;
+}
+
+static void ask_for_retries(const Scene *scene, const Incidents *incidents, Findings *findings)
+{
+    size_t first = findings->probe_count, stride = incidents->count / MOST_RETRIES + 1;
+    for (size_t i = 0; i < incidents->count; i += stride) {
+        Pair pair = incidents->items[i].pair;
+        bool known = retried(scene, pair) != STATUS_UNMEASURED;
+        for (size_t asked = first; asked < findings->probe_count; asked++)
+            known |= joins(findings->probes[asked].pair, pair);
+        if (!known)
+            findings_add_probe(findings, (Probe){scene->index, pair, findings->probe_count > first});
+    }
+}
+
+/* Moves the incidents whose pairs work again to the list that it returns. */
+static Incidents take_recovered(const Scene *scene, Incidents *incidents)
+{
+    long votes = 0;
+    for (size_t i = 0; i < incidents->count; i++) {
+        Status status = retried(scene, incidents->items[i].pair);
+        votes += status == STATUS_OK ? 1 : status_is_dead(status) ? -1 : 0;
+    }
+    Incidents recovered = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < incidents->count; i++) {
+        Status status = retried(scene, incidents->items[i].pair);
+        if (status == STATUS_UNMEASURED ? votes > 0 : !status_is_dead(status))
+            incidents_add(&recovered, incidents->items[i]);
+        else
+            incidents->items[kept++] = incidents->items[i];
+    }
+    incidents->count = kept;
+    return recovered;
+}
+
+static bool failed_again(const Scene *scene, const Culprit *culprit)
+{
+    for (size_t i = 0; i < culprit->incidents.count; i++)
+        if (status_is_dead(retried(scene, culprit->incidents.items[i].pair)))
+            return true;
+    return false;
+}
+
+static void find_dead(const Scene *scene, Findings *findings)
+{
+    Incidents incidents = incidents_of_failure(scene, true);
+    if (!incidents.count)
+        return;
+    Culprits adapters = {0};
+    bool unsettled = find_dead_adapters(scene, &incidents, &adapters, findings);
+    charges_bring(scene, adapters, CHARGE_DEAD, NULL, findings);
+    if (!unsettled)
+        ask_for_retries(scene, &incidents, findings);
+    Incidents recovered = take_recovered(scene, &incidents);
+    /* Where probes never came, as in a run that was killed, adapters are judged by their failures alone. */
+    charges_bring(scene, blame(scene, incidents, (BlameRules){unsettled, true}), CHARGE_DEAD, failed_again,
+                  findings);
+    charges_bring(scene, blame(scene, recovered, (BlameRules){true, true}), CHARGE_DROPPED_OUT, NULL,
+                  findings);
+}
+
+/* Nine in ten of all pairs is no one part's doing. */
+static bool is_everywhere(const Scene *scene, const Incidents *incidents)
+{
+    const Map *map = scene->map;
+    size_t sound = 0;
+    for (uint32_t from = 0; from < map_side(map); from++)
+        for (uint32_t to = 0; to < map_side(map); to++)
+            sound += map_status(map, from, to) == STATUS_OK && scene_crosses_network(scene, (Pair){from, to});
+    return scene->run->host_count > 2 && 9 * sound <= incidents->count;
+}
+
+static void find_corrupt(const Scene *scene, Findings *findings)
+{
+    Incidents incidents = incidents_of_failure(scene, false);
+    if (!incidents.count)
+        return;
+    Culprits rail = {0};
+    if (is_everywhere(scene, &incidents))
+        culprits_add(&rail, scene, (Culprit){KIND_RAIL}, &incidents);
+    charges_bring(scene, rail, CHARGE_CORRUPT, NULL, findings);
+    charges_bring(scene, blame(scene, incidents, (BlameRules){true, false}), CHARGE_CORRUPT, NULL, findings);
+}
+
+void find_failures(const Inquiry *inquiry, Findings *findings)
+{
+    find_silence(inquiry, findings);
+    for (size_t map = 0; map < inquiry->run->map_count; map++) {
+        Scene scene = scene_open(inquiry, map);
+        find_dead(&scene, findings);
+        find_corrupt(&scene, findings);
+        scene_close(&scene);
     }
 }

@@ -1,6 +1,6 @@
-/* Faults that are not a matter of speed: silent hosts, dead pairs and endpoints, and wrong data. */
+/* Findings for pairs that were dead or delivered wrong data, and for hosts that fell silent. */
 #pragma once
 
-#include "diagnose/findings.h"
+#include "diagnose/diagnose.h"
 
-void find_failures(const Run *run, Findings *findings);
+void find_failures(const Inquiry *inquiry, Findings *findings);

@@ -39,6 +39,13 @@ void findings_add(Findings *findings, Finding finding)
     *APPEND(findings->items, findings->count) = finding;
 }
 
+void findings_remove(Findings *findings, size_t index)
+{
+    finding_free(&findings->items[index]);
+    memmove(&findings->items[index], &findings->items[index + 1],
+            (--findings->count - index) * sizeof(Finding));
+}
+
 void findings_add_note(Findings *findings, const char *kind, const char *format, ...)
 {
     va_list arguments;

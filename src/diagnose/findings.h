@@ -67,6 +67,7 @@ typedef struct {
 void findings_add(Findings *findings, Finding finding);
 void findings_add_note(Findings *findings, const char *kind, const char *format, ...) PRINTF_LIKE(3);
 void findings_add_probe(Findings *findings, Probe probe);
+void findings_remove(Findings *findings, size_t index);
 void findings_free(Findings *findings);
 
 void finding_mark(Finding *finding, size_t map, Pair pair);

@@ -4,6 +4,6 @@
 #include "diagnose/diagnose.h"
 #include "engine/turn.h"
 
-/* Diagnoses, measures the probes that the diagnosis asks for, and repeats until it asks for none or the time
- * for this is up. The results join the run's observations. `began` is when the run's clock read zero. */
-void confirm_suspects(Meter *meter, const Inquiry *inquiry, double began);
+/* Diagnoses, measures the probes that the diagnosis asks for, and repeats until it asks for none or
+ * `time_left` is spent. The results join the run's observations. */
+void confirm_suspects(Meter *meter, const Inquiry *inquiry, double time_left);

@@ -3,7 +3,9 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "engine/courier.h"
+#include "engine/nameplate.h"
 #include "engine/pause.h"
+#include "engine/stop.h"
 #include "engine/watch.h"
 
 #include <math.h>
@@ -14,6 +16,8 @@
 
 enum { FAN_OUT = 8, MESSAGE_CALL = 1, MESSAGE_BUSY, MESSAGE_REPLIES, MESSAGE_LEAVE };
 #define OPERATION_FINISH UINT32_MAX
+/* Once the job is told to stop, a launcher leaves about a second. */
+#define HURRIED_TIMEOUT 0.5
 
 /* A call's body: this, the common part, and the orders of the ranks from the receiver up to `end`. */
 typedef struct {
@@ -21,19 +25,19 @@ typedef struct {
     int32_t end;
     uint32_t common_bytes, order_bytes;
     double extra_patience;
+    bool stopping;
 } CallHeader;
 
 /* The body of MESSAGE_REPLIES is a string of these, each followed by its data. */
 typedef struct {
     int32_t rank;
-    uint32_t bytes : 31, failed : 1;
+    uint32_t bytes : 30, failed : 1, stopping : 1;
 } ReplyHeader;
 
 /* The ranks from `rank` up to `end`, in the care of the first. */
 typedef struct {
     int rank, end;
-    unsigned unanswered;
-    double next_nudge;
+    double last_call, unanswered; /* seconds */
     bool done;
 } Branch;
 
@@ -47,7 +51,7 @@ struct Control {
     Watch watch;
     Handler handler;
     void *context;
-    double timeout, nudge_interval;
+    double timeout;
     Peer *peers;
 
     uint64_t serial;
@@ -77,8 +81,9 @@ static void append(Bytes *to, const void *data, size_t bytes)
 static void send_call(Control *control, Branch *branch)
 {
     const Call *call = &control->call;
-    CallHeader header = {call->operation, branch->end, (uint32_t)call->common_bytes,
-                         (uint32_t)call->order_bytes, call->extra_patience};
+    CallHeader header = {
+        call->operation,      branch->end,     (uint32_t)call->common_bytes, (uint32_t)call->order_bytes,
+        call->extra_patience, stop_requested()};
     Bytes body = {0};
     append(&body, &header, sizeof header);
     append(&body, call->common, call->common_bytes);
@@ -89,7 +94,7 @@ static void send_call(Control *control, Branch *branch)
     Envelope envelope = {
         .kind = MESSAGE_CALL, .destination = branch->rank, .relay = way, .serial = control->serial};
     courier_send(&control->courier, envelope, body.data, body.bytes);
-    branch->next_nudge = clock_now() + control->nudge_interval;
+    branch->last_call = clock_now();
     free(body.data);
 }
 
@@ -111,17 +116,19 @@ static void delegate(Control *control, int first, int end)
 /* Nudges are counted, not seconds, so that a rank that was itself held up blames nobody. */
 static void nudge_branches(Control *control)
 {
-    double now = clock_now(), patience = control->timeout + control->call.extra_patience;
+    double now = clock_now(), timeout = stop_requested() ? HURRIED_TIMEOUT : control->timeout;
+    double interval = fmin(timeout / 10, 0.5), patience = timeout + control->call.extra_patience;
     for (size_t i = 0; i < control->branch_count; i++) {
         Branch *branch = &control->branches[i];
-        if (branch->done || now < branch->next_nudge)
+        if (branch->done || now < branch->last_call + interval)
             continue;
-        if ((branch->unanswered + 1) * control->nudge_interval >= patience) {
+        if (branch->unanswered + interval >= patience) {
             control->peers[branch->rank].lost = branch->done = true;
             control->branches_open--;
             delegate(control, branch->rank + 1, branch->end);
         } else {
-            control->peers[branch->rank].way += branch->unanswered++ > 0;
+            control->peers[branch->rank].way += branch->unanswered > 0;
+            branch->unanswered += interval;
             send_call(control, branch);
         }
     }
@@ -160,6 +167,8 @@ static void restart_watch(Control *control)
 /* Returns whether it kept the message. */
 static bool hear_call(Control *control, Message *message)
 {
+    if (((const CallHeader *)message->body)->stopping)
+        stop_request();
     if (message->envelope.serial > control->serial && control->state == IDLE) {
         free(control->request);
         control->request = message;
@@ -212,7 +221,7 @@ static void do_own_order(Control *control)
     bool failed = control->call.operation != OPERATION_FINISH &&
                   !control->handler(control->context, &control->call, &reply, &error);
     Bytes sent = failed ? (Bytes){error.text, strlen(error.text) + 1} : reply;
-    ReplyHeader header = {control->courier.rank, (uint32_t)sent.bytes, failed};
+    ReplyHeader header = {control->courier.rank, (uint32_t)sent.bytes, failed, stop_requested()};
     append(&control->gathered, &header, sizeof header);
     append(&control->gathered, sent.data, sent.bytes);
     free(reply.data);
@@ -240,6 +249,8 @@ const Reply *control_call(Control *control, const Call *call)
         control->replies[header->rank] =
             (Reply){header->failed ? REPLY_FAILED : REPLY_DONE, header + 1, header->bytes};
         at += sizeof *header + padded(header->bytes);
+        if (header->stopping)
+            stop_request();
     }
     return control->replies;
 }
@@ -287,20 +298,35 @@ static void linger(Control *control)
     dismiss_branches(control);
 }
 
-bool control_serve(Control *control, ExitCode *code)
+static WatchVerdict await_call(Control *control)
+{
+    bool named = control->serial > 0;
+    restart_watch(control);
+    for (double began = clock_now(); control_poll(control), control->state != CALLED;) {
+        bool hurried = stop_requested() && control->courier.rank == 1 && control->call.extra_patience == 0;
+        WatchVerdict verdict = watch_poll(&control->watch, &control->courier, hurried);
+        if (verdict != WATCH_WAIT)
+            return verdict;
+        if (!named && clock_now() - began > control->timeout / 2) {
+            nameplate_post(control->courier.rank, control->timeout);
+            named = true;
+        }
+        pause_while_idle(clock_now() - began);
+    }
+    return WATCH_WAIT;
+}
+
+ServiceEnd control_serve(Control *control, ExitCode *code)
 {
     while (control->call.operation != OPERATION_FINISH) {
-        restart_watch(control);
-        for (double began = clock_now(); control_poll(control), control->state != CALLED;) {
-            if (watch_poll(&control->watch, &control->courier) != WATCH_WAIT)
-                return false;
-            pause_while_idle(clock_now() - began);
-        }
+        WatchVerdict verdict = await_call(control);
+        if (verdict != WATCH_WAIT)
+            return verdict == WATCH_ROOT_GONE ? SERVICE_ROOT_GONE : SERVICE_CUT_OFF;
         serve_request(control);
     }
     memcpy(code, control->call.common, sizeof *code);
     linger(control);
-    return true;
+    return SERVICE_FINISHED;
 }
 
 typedef struct {
@@ -338,7 +364,7 @@ Control *control_open(double timeout, double isolation_limit, Handler handler, v
     control->handler = handler;
     control->context = context;
     control->timeout = timeout;
-    control->nudge_interval = fmin(timeout / 10, 0.5);
+
     /* The ranks wait for different times, so that one of them speaks first and ends the job. */
     control->watch = (Watch){.interval = timeout / 8, .isolation_limit = isolation_limit};
     control->watch.most_pings =

@@ -50,5 +50,7 @@ void control_while(Control *control, void (*work)(void *), void *argument);
 /* On rank 0. Tells all ranks the exit code, and returns whether all heard. */
 bool control_finish(Control *control, ExitCode code);
 
-/* On the other ranks. Serves calls until control_finish, or fails if rank 0 cannot be reached. */
-bool control_serve(Control *control, ExitCode *code);
+typedef enum { SERVICE_FINISHED, SERVICE_ROOT_GONE, SERVICE_CUT_OFF } ServiceEnd;
+
+/* On the other ranks. Serves calls until control_finish gives `code`, or rank 0 cannot be reached. */
+ServiceEnd control_serve(Control *control, ExitCode *code);

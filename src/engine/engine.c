@@ -1,12 +1,19 @@
 #include "engine/engine.h"
 
+#include "base/alloc.h"
 #include "base/clock.h"
+#include "diagnose/quick_rounds.h"
 #include "engine/confirm.h"
 #include "engine/pass.h"
+#include "engine/stop.h"
 #include "engine/teamwork.h"
 #include "run/folder.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* The rest of a budget is for the suspects. */
+#define BUDGET_FOR_ROUNDS 0.7
 
 static ExitCode make_plan(Engine *engine, const Settings *settings, Error *error)
 {
@@ -29,30 +36,92 @@ ExitCode engine_open(Engine *engine, Control *control, const Settings *settings,
 {
     *engine = (Engine){
         .roster = {.control = control, .run = run},
-        .meter = {&engine->roster, settings, &engine->plan, .open_layer = -1},
-        .began = clock_now() - run->seconds,
+        .meter = {&engine->roster, settings, &engine->plan, .open_layer = -1,
+                  .began = clock_now() - run->seconds},
+        .deadline = settings->budget > 0 ? run->seconds + settings->budget : INFINITY,
     };
     ExitCode code = roster_open(&engine->roster, settings, error);
     return code == EXIT_DONE ? make_plan(engine, settings, error) : code;
 }
 
-static bool any_host_silent(const Run *run)
+void engine_leave_will(Engine *engine, const char *will)
 {
-    for (size_t i = 0; i < run->host_count; i++)
-        if (run->hosts[i].silent)
-            return true;
-    return false;
+    roster_call(&engine->roster, &(Call){OPERATION_LEAVE_WILL, will, strlen(will) + 1});
+}
+
+typedef struct {
+    const Inquiry *inquiry;
+    Rounds *rounds;
+} Choice;
+
+static void choose_quick_rounds(void *opaque)
+{
+    Choice *choice = opaque;
+    choice->rounds = xcalloc(choice->inquiry->run->map_count, sizeof *choice->rounds);
+    for (size_t map = 0; map < choice->inquiry->run->map_count; map++)
+        choice->rounds[map].chosen = quick_rounds(choice->inquiry, map, &choice->rounds[map].count);
+}
+
+static Course choose_course(Engine *engine, const Inquiry *inquiry)
+{
+    Choice choice = {inquiry, NULL};
+    if (engine->meter.settings->quick)
+        control_while(engine->roster.control, choose_quick_rounds, &choice);
+    return course_new(inquiry->run, choice.rounds);
+}
+
+/* Whether every endpoint had a rank that kept answering, but for those whose hosts were left out. */
+static bool all_took_part(const Engine *engine)
+{
+    const Run *run = engine->roster.run;
+    for (size_t i = 0; i < engine->roster.size; i++)
+        if (engine->roster.ranks[i].lost && engine->roster.ranks[i].host != NO_HOST)
+            return false;
+    for (size_t map = 0; map < run->map_count; map++) {
+        for (size_t member = 0; member < map_side(&run->maps[map]); member++) {
+            const Endpoint *endpoint = map_endpoint(run, &run->maps[map], member);
+            if (engine->plan.seats[map][member].present || run->hosts[endpoint->host].excluded)
+                continue;
+            run_add_note(engine->roster.run, "missing-endpoint",
+                         "No rank could act for %s in the %s layer. Resume with the ranks, rails and layers "
+                         "that the run began with.",
+                         endpoint->name, run->maps[map].layer);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Sets `whole` to whether the map, and any soak after it, came to their end. */
+static bool run_course(Engine *engine, const Inquiry *inquiry, const char *folder, bool *whole, Error *error)
+{
+    Meter *meter = &engine->meter;
+    const Settings *settings = meter->settings;
+    double deadline = engine->deadline - (1 - BUDGET_FOR_ROUNDS) * settings->budget;
+    Course course = choose_course(engine, inquiry);
+    bool saved = pass_map(meter, &course, folder, deadline, whole, error);
+    if (saved && *whole && settings->duration > 0)
+        saved = pass_soak(meter, &course, folder, fmin(deadline, settings->duration), error);
+    course_free(&course);
+    return saved;
 }
 
 bool engine_measure(Engine *engine, const Inquiry *inquiry, const char *folder, Error *error)
 {
+    Meter *meter = &engine->meter;
     Run *run = engine->roster.run;
-    if (!pass_measure(&engine->meter, folder, error))
+    bool whole;
+    if (!run_course(engine, inquiry, folder, &whole, error))
         return false;
-    teamwork_conduct(&engine->meter);
-    confirm_suspects(&engine->meter, inquiry, engine->began);
-    run->complete = !any_host_silent(run);
-    run->seconds = clock_now() - engine->began;
+    if (whole && !stop_requested())
+        teamwork_conduct(&engine->meter);
+    confirm_suspects(meter, inquiry,
+                     fmin(meter->settings->confirm_seconds, engine->deadline - meter_seconds(meter)));
+    if (!stop_requested())
+        roster_review(&engine->roster);
+    run->ending = stop_requested() ? ENDING_INTERRUPTED : whole ? ENDING_FINISHED : ENDING_OUT_OF_TIME;
+    run->complete = all_took_part(engine) && run->ending == ENDING_FINISHED;
+    run->seconds = meter_seconds(meter);
     return folder_save_manifest(run, folder, error);
 }
 

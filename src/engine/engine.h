@@ -8,12 +8,15 @@ typedef struct {
     Roster roster;
     Plan plan;
     Meter meter;
-    double began;
+    double deadline; /* that --budget sets, on the run's clock */
 } Engine;
 
 /* Finds out what can be measured. An empty run gets its hosts, endpoints and maps; one that has them is being
  * resumed. Whatever the outcome, the engine must be closed. */
 ExitCode engine_open(Engine *engine, Control *control, const Settings *settings, Run *run, Error *error);
+
+/* Gives every rank the text, to act on if this one falls silent. */
+void engine_leave_will(Engine *engine, const char *will);
 
 /* Measures what the run lacks, into `folder`, which must hold it. Fails only if results cannot be saved. */
 bool engine_measure(Engine *engine, const Inquiry *inquiry, const char *folder, Error *error);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/stats.h"
 #include "engine/pause.h"
+#include "engine/stop.h"
 
 /* Signals below SIGNAL_PING number the windows of the warm-up. */
 enum { SIGNAL_PING = 64, SIGNAL_WINDOW, SIGNAL_READY, SIGNAL_DONE };
@@ -149,7 +150,7 @@ static void check_deadline(Side *side, double timeout, double now)
         side->last_moved = now;
     side->moved = false;
     double natural = side->rate > 0 ? 3 * window_bytes(side->window) / side->rate : 0;
-    if (side->state != OVER && now - side->last_moved > timeout + natural)
+    if (side->state != OVER && (now - side->last_moved > timeout + natural || stop_requested()))
         end_side(side, STATUS_TIMEOUT);
 }
 

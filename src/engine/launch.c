@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "engine/stop.h"
 #include "transport/transport.h"
 
 #include <math.h>
@@ -22,12 +23,17 @@ static void deadline_passed(int signal)
     _exit(code_at_deadline);
 }
 
-static void set_deadline(double seconds, ExitCode code, const char *words)
+void launch_set_deadline(double seconds, ExitCode code, const char *words)
 {
     code_at_deadline = code;
     words_at_deadline = words;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = deadline_passed}, NULL);
     alarm((unsigned)ceil(fmin(seconds, 1e9)));
+}
+
+void launch_clear_deadline(void)
+{
+    alarm(0);
 }
 
 /* The first of the variables that is set, or -1. Slurm's come last: mpirun inside a job inherits them. */
@@ -60,17 +66,19 @@ LaunchHints launch_hints(void)
 void launch_start(double timeout)
 {
     /* Starting ten thousand ranks takes minutes, and shows no progress. */
-    set_deadline(30 * timeout, EXIT_COULD_NOT_RUN,
-                 "fabricmap: MPI did not start within 30 times --timeout; a host may be out of reach\n");
+    launch_set_deadline(
+        30 * timeout, EXIT_COULD_NOT_RUN,
+        "fabricmap: MPI did not start within 30 times --timeout; a host may be out of reach\n");
     int slot = launch_hints().slot;
     for (size_t i = 0; i < layer_count; i++)
         if (layers[i].transport->before_mpi)
             layers[i].transport->before_mpi(slot < 0 ? 0 : slot);
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    alarm(0);
+    launch_clear_deadline();
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    stop_catch_signals();
 }
 
 json_t *launch_library(void)
@@ -108,9 +116,9 @@ void launch_explain_world_of_one(Error *error)
 void launch_finish(ExitCode code, double timeout)
 {
     fflush(NULL);
-    set_deadline(fmax(timeout, 5), code, "");
+    launch_set_deadline(fmax(timeout, 5), code, "");
     MPI_Finalize();
-    alarm(0);
+    launch_clear_deadline();
 }
 
 void launch_abort(ExitCode code, double timeout)
@@ -118,7 +126,7 @@ void launch_abort(ExitCode code, double timeout)
     fflush(NULL);
     /* A launcher that is told to abort drops the output that it has not yet forwarded. */
     usleep(200000);
-    set_deadline(timeout, code, "");
+    launch_set_deadline(timeout, code, "");
     MPI_Abort(MPI_COMM_WORLD, (int)code);
     _exit((int)code);
 }

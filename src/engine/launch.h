@@ -12,6 +12,10 @@ typedef struct {
 
 LaunchHints launch_hints(void);
 
+/* For MPI calls that can only block: unless cleared in time, prints `words` and ends the process. */
+void launch_set_deadline(double seconds, ExitCode code, const char *words);
+void launch_clear_deadline(void);
+
 void launch_start(double timeout);
 
 /* The MPI library's name and version. */

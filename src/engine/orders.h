@@ -4,17 +4,18 @@
 #include "run/run.h"
 
 typedef enum {
-    OPERATION_HELLO,    /* -> Identity */
-    OPERATION_SEAT,     /* SeatOrder -> the rank's facts, as JSON */
-    OPERATION_SURVEY,   /* LayerCall -> its lanes */
-    OPERATION_OPEN,     /* LayerCall. Closes the layer that was open -> new facts, as JSON */
-    OPERATION_PREPARE,  /* TurnCall, TurnOrder -> the addresses of its two links */
-    OPERATION_CONNECT,  /* the addresses of its two peers */
-    OPERATION_WARM_UP,  /* TurnCall, TurnOrder -> TurnReply */
-    OPERATION_SAMPLE,   /* TurnCall, TurnOrder -> TurnReply */
-    OPERATION_REVIEW,   /* -> what changed in the rank's facts, as JSON */
-    OPERATION_TICKET,   /* TeamOrder -> the first member's ticket */
-    OPERATION_TEAMWORK, /* TeamCall, TeamOrder -> its result, as JSON */
+    OPERATION_HELLO,      /* -> Identity */
+    OPERATION_SEAT,       /* SeatOrder -> the rank's facts, as JSON */
+    OPERATION_SURVEY,     /* LayerCall -> its lanes */
+    OPERATION_OPEN,       /* LayerCall. Closes the layer that was open -> new facts, as JSON */
+    OPERATION_PREPARE,    /* TurnCall, TurnOrder -> the addresses of its two links */
+    OPERATION_CONNECT,    /* the addresses of its two peers */
+    OPERATION_WARM_UP,    /* TurnCall, TurnOrder -> TurnReply */
+    OPERATION_SAMPLE,     /* TurnCall, TurnOrder -> TurnReply */
+    OPERATION_REVIEW,     /* -> what changed in the rank's facts, as JSON */
+    OPERATION_TICKET,     /* TeamOrder -> the first member's ticket */
+    OPERATION_TEAMWORK,   /* TeamCall, TeamOrder -> its result, as JSON */
+    OPERATION_LEAVE_WILL, /* text to keep, for the rank that finds rank 0 gone */
     OPERATION_COUNT,
 } Operation;
 

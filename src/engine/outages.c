@@ -5,11 +5,12 @@
 #include <stdlib.h>
 
 /* Two rounds of the shift pattern. A single dead pair gives two at most. */
-enum { FAILURES_TO_GIVE_UP = 4 };
+enum { FAILURES_TO_GIVE_UP = 4, ROUNDS_THAT_ARE_RECENT = 2, ROUNDS_TO_GIVE_UP_A_MAP = 3 };
 
 Outages outages_new(const Run *run)
 {
-    Outages outages = {xcalloc(run->map_count, sizeof(Outage *)), run->map_count, 0};
+    Outages outages = {run, xcalloc(run->map_count, sizeof(Outage *)),
+                       xcalloc(run->map_count, sizeof(size_t))};
     for (size_t i = 0; i < run->map_count; i++)
         outages.members[i] = xcalloc(map_side(&run->maps[i]), sizeof(Outage));
     return outages;
@@ -17,30 +18,44 @@ Outages outages_new(const Run *run)
 
 void outages_free(Outages *outages)
 {
-    for (size_t i = 0; i < outages->map_count; i++)
+    for (size_t i = 0; i < outages->run->map_count; i++)
         free(outages->members[i]);
     free(outages->members);
+    free(outages->failures_at_first);
 }
 
 static bool was_working(const Outages *outages, const Outage *member)
 {
-    return member->has_partner && member->last_success + 2 >= outages->rounds;
+    return member->last_success && member->last_success + ROUNDS_THAT_ARE_RECENT >= outages->rounds;
+}
+
+static void book_success(Outages *outages, size_t map, uint32_t member, uint32_t partner)
+{
+    Outage *outage = &outages->members[map][member];
+    *outage = (Outage){0, partner, outages->rounds, outage->pardoned};
 }
 
 void outages_book_round(Outages *outages, const Record *flows, size_t count)
 {
-    outages->rounds++;
+    const Run *run = outages->run;
+    outages->rounds += count > 0;
     for (const Record *flow = flows; flow < flows + count; flow++) {
-        if (flow->cell.status != STATUS_OK && flow->cell.status != STATUS_CORRUPT)
-            continue;
-        outages->members[flow->map][flow->pair.from] = (Outage){0, outages->rounds, true, flow->pair.to};
-        outages->members[flow->map][flow->pair.to] = (Outage){0, outages->rounds, true, flow->pair.from};
+        Pair pair = flow->pair;
+        bool arrived = flow->cell.status == STATUS_OK || flow->cell.status == STATUS_CORRUPT;
+        if (arrived && map_crosses_network(run, &run->maps[flow->map], pair.from, pair.to)) {
+            book_success(outages, flow->map, pair.from, pair.to);
+            book_success(outages, flow->map, pair.to, pair.from);
+            outages->failures_at_first[flow->map] = SIZE_MAX;
+        }
     }
     for (const Record *flow = flows; flow < flows + count; flow++) {
-        if (flow->cell.status != STATUS_TIMEOUT && flow->cell.status != STATUS_ERROR)
+        if (!status_is_dead(flow->cell.status))
             continue;
-        Outage *from = &outages->members[flow->map][flow->pair.from],
-               *to = &outages->members[flow->map][flow->pair.to];
+        Outage *from = &outages->members[flow->map][flow->pair.from];
+        Outage *to = &outages->members[flow->map][flow->pair.to];
+        outages->failures_at_first[flow->map] +=
+            outages->failures_at_first[flow->map] != SIZE_MAX &&
+            map_crosses_network(run, &run->maps[flow->map], flow->pair.from, flow->pair.to);
         from->failures += was_working(outages, to);
         to->failures += was_working(outages, from);
     }
@@ -48,5 +63,31 @@ void outages_book_round(Outages *outages, const Record *flows, size_t count)
 
 bool outages_given_up(const Outages *outages, size_t map, size_t member)
 {
-    return outages->members[map][member].failures >= FAILURES_TO_GIVE_UP;
+    const Outage *outage = &outages->members[map][member];
+    size_t failures = outages->failures_at_first[map];
+    bool nothing_works =
+        failures != SIZE_MAX && failures >= ROUNDS_TO_GIVE_UP_A_MAP * map_side(&outages->run->maps[map]);
+    return nothing_works || (outage->failures >= FAILURES_TO_GIVE_UP && !outage->pardoned);
+}
+
+bool outages_second_chance(const Outages *outages, size_t map, uint32_t member, Record *flow)
+{
+    const Map *measured = &outages->run->maps[map];
+    const Outage *members = outages->members[map];
+    /* Its last partner first. Otherwise each starts beside itself, so that they are tested all at once. */
+    size_t first = members[member].last_success ? members[member].partner : member;
+    for (size_t step = 0; outages_given_up(outages, map, member) && step < map_side(measured); step++) {
+        uint32_t partner = (uint32_t)((first + step) % map_side(measured));
+        if (members[partner].last_success && !outages_given_up(outages, map, partner) &&
+            map_crosses_network(outages->run, measured, member, partner)) {
+            *flow = (Record){(uint32_t)map, {member, partner}};
+            return true;
+        }
+    }
+    return false;
+}
+
+void outages_pardon(Outages *outages, size_t map, size_t member)
+{
+    outages->members[map][member].pardoned = true;
 }

@@ -5,14 +5,16 @@
 
 typedef struct {
     uint32_t failures;   /* in a row, with partners that were working */
-    size_t last_success; /* the round, counted from 1 */
-    bool has_partner;
-    uint32_t partner; /* the last that it worked with */
+    uint32_t partner;    /* the last that it worked with */
+    size_t last_success; /* the round, counted from 1; 0 for never */
+    bool pardoned;       /* it was given up and then worked, so its failures have some other cause */
 } Outage;
 
 typedef struct {
-    Outage **members; /* [map][member] */
-    size_t map_count, rounds;
+    const Run *run;
+    Outage **members;          /* [map][member] */
+    size_t *failures_at_first; /* for each map, until any of its pairs works; then SIZE_MAX */
+    size_t rounds;
 } Outages;
 
 Outages outages_new(const Run *run);
@@ -20,3 +22,7 @@ void outages_free(Outages *outages);
 
 void outages_book_round(Outages *outages, const Record *flows, size_t count);
 bool outages_given_up(const Outages *outages, size_t map, size_t member);
+
+/* A flow from a member that was given up to one that works, to test it again. False if there is none. */
+bool outages_second_chance(const Outages *outages, size_t map, uint32_t member, Record *flow);
+void outages_pardon(Outages *outages, size_t map, size_t member);

@@ -1,9 +1,10 @@
 #include "engine/pass.h"
 
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "engine/outages.h"
 #include "engine/progress.h"
+#include "engine/soak.h"
+#include "engine/stop.h"
 #include "run/folder.h"
 
 #include <stdlib.h>
@@ -12,98 +13,191 @@
 
 typedef struct {
     Meter *meter;
+    const Course *course;
     Run *run;
+    Soak *soak; /* NULL in the first pass */
     Recorder recorder;
     Outages outages;
     Progress progress;
-    double last_save;
-    size_t lost_at_last_save;
+    double deadline, last_save;
+    double share_of_time; /* for each stage of a quick run, which drops rounds rather than stop */
+    size_t news_at_last_save;
+    bool cut_short, cannot_save;
+    Error *error;
 } Pass;
 
-/* Maps whose rounds are measured side by side: the rails of one layer, size and window. */
-typedef struct {
-    size_t first, end;
-    size_t rounds, members;
-} Group;
-
-static Group group_from(const Run *run, size_t first)
+static void write_results(void *opaque)
 {
-    Group group = {first, first, 0, 0};
-    for (; group.end < run->map_count && maps_run_together(&run->maps[first], &run->maps[group.end]);
-         group.end++) {
-        size_t rounds = schedule_rounds(&run->maps[group.end].schedule);
-        group.rounds = rounds > group.rounds ? rounds : group.rounds;
-        group.members += map_side(&run->maps[group.end]);
+    Pass *pass = opaque;
+    /* run.json can be large, so it is written only when it has something new to say. */
+    size_t news = pass->meter->roster->lost_count + pass->run->observation_count + pass->run->note_count;
+    pass->cannot_save = !recorder_flush(&pass->recorder, pass->error) ||
+                        (news != pass->news_at_last_save &&
+                         !folder_save_manifest(pass->run, pass->recorder.folder, pass->error));
+    pass->news_at_last_save = news;
+}
+
+/* On another thread, as a file system may stall for longer than the ranks would wait. */
+static void save(Pass *pass)
+{
+    if (!pass->cannot_save)
+        control_while(pass->meter->roster->control, write_results, pass);
+    pass->last_save = pass->run->seconds = meter_seconds(pass->meter);
+}
+
+static bool may_go_on(Pass *pass)
+{
+    pass->cut_short |= pass->cannot_save || stop_requested() || meter_seconds(pass->meter) >= pass->deadline;
+    return !pass->cut_short;
+}
+
+static bool is_missing(const Pass *pass, const Record *flow)
+{
+    return map_status(&pass->run->maps[flow->map], flow->pair.from, flow->pair.to) == STATUS_UNMEASURED;
+}
+
+/* Random halves repeat pairs. Those run again, to keep the load whole, but only their first result counts. */
+static bool repeats_pairs(const Pass *pass, const Stage *stage)
+{
+    return pass->run->maps[stage->first].schedule.pattern == PATTERN_BISECTION;
+}
+
+static size_t keep_wanted(const Pass *pass, const Stage *stage, Record *flows, size_t count)
+{
+    size_t kept = 0, missing = 0;
+    for (const Record *flow = flows; flow < flows + count; flow++) {
+        if (outages_given_up(&pass->outages, flow->map, flow->pair.from) ||
+            outages_given_up(&pass->outages, flow->map, flow->pair.to))
+            continue;
+        missing += is_missing(pass, flow);
+        if (pass->soak || repeats_pairs(pass, stage) || is_missing(pass, flow))
+            flows[kept++] = *flow;
     }
-    return group;
+    return pass->soak || missing ? kept : 0;
 }
 
-static bool save(Pass *pass, Error *error)
+static void book(Pass *pass, const Record *flows, size_t count)
 {
-    bool hosts_changed = pass->lost_at_last_save != pass->meter->roster->lost_count;
-    pass->lost_at_last_save = pass->meter->roster->lost_count;
-    pass->last_save = clock_now();
-    return recorder_flush(&pass->recorder, error) &&
-           (!hosts_changed || folder_save_manifest(pass->run, pass->recorder.folder, error));
-}
-
-static size_t missing_flows(const Pass *pass, const Group *group, size_t round, Record *flows)
-{
-    Pair *pairs = xcalloc(group->members, sizeof *pairs);
-    size_t count = 0;
-    for (size_t index = group->first; index < group->end; index++) {
-        const Map *map = &pass->run->maps[index];
-        size_t planned =
-            round < schedule_rounds(&map->schedule) ? schedule_pairs(&map->schedule, round, pairs) : 0;
-        for (const Pair *pair = pairs; pair < pairs + planned; pair++)
-            if (map_status(map, pair->from, pair->to) == STATUS_UNMEASURED &&
-                !outages_given_up(&pass->outages, index, pair->from) &&
-                !outages_given_up(&pass->outages, index, pair->to))
-                flows[count++] = (Record){.map = (uint32_t)index, .pair = *pair};
+    outages_book_round(&pass->outages, flows, count);
+    for (const Record *flow = flows; flow < flows + count; flow++) {
+        if (flow->cell.status != STATUS_UNMEASURED && is_missing(pass, flow))
+            recorder_add(&pass->recorder, *flow);
+        else if (pass->soak)
+            soak_book(pass->soak, flow, meter_seconds(pass->meter));
     }
-    free(pairs);
-    return count;
 }
 
-static bool measure_group(Pass *pass, const Group *group, Error *error)
+/* Every stage of a quick run gets at least one round, so that no layer goes untested. */
+static bool has_used_its_share(Pass *pass, double began, size_t step)
 {
-    Record *flows = xcalloc(group->members, sizeof *flows);
-    /* Random halves can repeat a pair, which must then be seen to be measured. */
-    bool save_each_round = pass->run->maps[group->first].schedule.pattern == PATTERN_BISECTION;
-    bool ok = true;
-    for (size_t round = 0; ok && round < group->rounds; round++) {
-        size_t count = missing_flows(pass, group, round, flows);
+    bool used = step > 0 && meter_seconds(pass->meter) - began >= pass->share_of_time;
+    if (used)
+        run_add_note(pass->run, "budget", "--budget left time for fewer rounds than --quick had chosen.");
+    return used;
+}
+
+static void measure_steps(Pass *pass, const Stage *stage, Record *flows)
+{
+    double began = meter_seconds(pass->meter);
+    for (size_t step = 0; step < stage->steps && may_go_on(pass) && !has_used_its_share(pass, began, step);
+         step++) {
+        size_t count = keep_wanted(pass, stage, flows, course_flows(pass->course, stage, step, flows));
         meter_measure(pass->meter, flows, count);
-        outages_book_round(&pass->outages, flows, count);
-        for (size_t i = 0; i < count; i++)
-            if (flows[i].cell.status != STATUS_UNMEASURED)
-                recorder_add(&pass->recorder, flows[i]);
-        if (save_each_round || clock_now() - pass->last_save >= SECONDS_BETWEEN_SAVES)
-            ok = save(pass, error);
-        progress_step(&pass->progress, pass->run->maps[group->first].layer);
+        book(pass, flows, count);
+        if (repeats_pairs(pass, stage) ||
+            meter_seconds(pass->meter) - pass->last_save >= SECONDS_BETWEEN_SAVES)
+            save(pass);
+        progress_step(&pass->progress, pass->run->maps[stage->first].layer, count > 0);
     }
-    free(flows);
-    return ok && save(pass, error);
+    pass->cut_short |= stop_requested();
+    save(pass);
 }
 
-bool pass_measure(Meter *meter, const char *folder, Error *error)
+/* Tests each member that was given up against a partner that works, and returns whether any came back. */
+static bool give_second_chances(Pass *pass, const Stage *stage, Record *flows)
+{
+    size_t count = 0;
+    for (size_t map = stage->first; map < stage->end; map++)
+        for (uint32_t member = 0; member < map_side(&pass->run->maps[map]); member++)
+            count += outages_second_chance(&pass->outages, map, member, &flows[count]);
+    meter_measure(pass->meter, flows, count);
+    bool revived = false;
+    for (const Record *flow = flows; flow < flows + count; flow++) {
+        if (pass->soak)
+            soak_book(pass->soak, flow, meter_seconds(pass->meter));
+        else
+            run_observe(pass->run, OBSERVED_ALONE, flow, meter_seconds(pass->meter));
+        if (flow->cell.status == STATUS_OK)
+            outages_pardon(&pass->outages, flow->map, flow->pair.from);
+        revived |= flow->cell.status == STATUS_OK;
+    }
+    return revived;
+}
+
+static void measure_course(Pass *pass)
+{
+    for (const Stage *stage = pass->course->stages; stage < pass->course->stages + pass->course->stage_count;
+         stage++) {
+        Record *flows = xcalloc(stage->members, sizeof *flows);
+        measure_steps(pass, stage, flows);
+        while (!pass->cut_short && give_second_chances(pass, stage, flows) && !pass->soak) {
+            pass->progress.total += stage->steps;
+            measure_steps(pass, stage, flows);
+        }
+        free(flows);
+    }
+}
+
+static Pass begin(Meter *meter, const Course *course, const char *folder, double deadline, Error *error)
 {
     Run *run = meter->roster->run;
-    size_t rounds = 0;
-    for (Group group = group_from(run, 0); group.first < run->map_count; group = group_from(run, group.end))
-        rounds += group.rounds;
-    Pass pass = {meter,
-                 run,
-                 {.run = run, .folder = folder},
-                 outages_new(run),
-                 progress_start(rounds, meter->settings->quiet),
-                 clock_now(),
-                 0};
-    bool ok = true;
-    for (Group group = group_from(run, 0); ok && group.first < run->map_count;
-         group = group_from(run, group.end))
-        ok = measure_group(&pass, &group, error);
-    recorder_free(&pass.recorder);
-    outages_free(&pass.outages);
-    return ok;
+    return (Pass){meter,
+                  course,
+                  run,
+                  .recorder = {run, folder},
+                  .outages = outages_new(run),
+                  .deadline = deadline,
+                  .share_of_time = INFINITY,
+                  .last_save = meter_seconds(meter),
+                  .error = error};
+}
+
+static bool end(Pass *pass)
+{
+    recorder_free(&pass->recorder);
+    outages_free(&pass->outages);
+    return !pass->cannot_save;
+}
+
+bool pass_map(Meter *meter, const Course *course, const char *folder, double deadline, bool *whole,
+              Error *error)
+{
+    Pass pass = begin(meter, course, folder, deadline, error);
+    if (meter->settings->quick) {
+        pass.share_of_time = (deadline - meter_seconds(meter)) / (double)course->stage_count;
+        pass.deadline = INFINITY;
+    }
+    pass.progress = progress_start(course->steps, meter->settings->quiet);
+    measure_course(&pass);
+    *whole = !pass.cut_short;
+    return end(&pass);
+}
+
+bool pass_soak(Meter *meter, const Course *course, const char *folder, double deadline, Error *error)
+{
+    Pass pass = begin(meter, course, folder, deadline, error);
+    Soak soak = soak_new(pass.run);
+    pass.soak = &soak;
+    pass.progress = progress_start(course->steps, true);
+    Progress countdown = progress_start(0, meter->settings->quiet);
+    size_t known = pass.run->observation_count, passes = 1;
+    for (uint32_t turns = UINT32_MAX; turns != meter->turns && may_go_on(&pass); passes += !pass.cut_short) {
+        turns = meter->turns;
+        progress_soak(&countdown, passes + 1, pass.run->observation_count - known,
+                      deadline - meter_seconds(meter));
+        measure_course(&pass);
+    }
+    json_object_set_new(pass.run->extras, "passes", json_integer((json_int_t)passes));
+    soak_free(&soak);
+    return end(&pass);
 }

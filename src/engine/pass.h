@@ -1,7 +1,14 @@
-/* One pass over the run's maps: every round of every schedule, for the pairs that have no result yet. */
+/* Passes over a run's course, with the results saved as they come. Both fail only if those cannot be saved.
+ */
 #pragma once
 
+#include "engine/course.h"
 #include "engine/turn.h"
 
-/* Fails only if results cannot be saved. */
-bool pass_measure(Meter *meter, const char *folder, Error *error);
+/* Measures the pairs that have no result yet, unless the run's clock reaches `deadline` first. Sets `whole`
+ * to whether it came to the end. */
+bool pass_map(Meter *meter, const Course *course, const char *folder, double deadline, bool *whole,
+              Error *error);
+
+/* Measures all again and again until the run's clock reaches `deadline`, and keeps what changes. */
+bool pass_soak(Meter *meter, const Course *course, const char *folder, double deadline, Error *error);

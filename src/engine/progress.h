@@ -8,9 +8,11 @@
 typedef struct {
     bool quiet;
     size_t done, total; /* rounds */
+    size_t worked;      /* rounds that had something to measure */
     double began, last_line;
     size_t done_at_last_line;
 } Progress;
 
 Progress progress_start(size_t total, bool quiet);
-void progress_step(Progress *progress, const char *layer);
+void progress_step(Progress *progress, const char *layer, bool worked);
+void progress_soak(Progress *progress, size_t pass, size_t changes, double seconds_left);

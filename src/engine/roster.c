@@ -2,7 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/hostlist.h"
+#include "engine/nameplate.h"
 #include "engine/orders.h"
+#include "engine/stop.h"
 #include "host/identity.h"
 
 #include <stdlib.h>
@@ -13,15 +15,21 @@ enum { HOSTS_NAMED = 6 };
 const Reply *roster_call(Roster *roster, const Call *call)
 {
     const Reply *replies = control_call(roster->control, call);
+    size_t lost_before = roster->lost_count, only_host = NO_HOST;
+    bool several = false;
     for (size_t i = 0; i < roster->size; i++) {
         Rank *rank = &roster->ranks[i];
         if (replies[i].outcome != REPLY_SILENT || rank->lost)
             continue;
+        several |= roster->lost_count++ > lost_before && rank->host != only_host;
+        only_host = rank->host;
         rank->lost = true;
-        roster->lost_count++;
-        if (rank->host != NO_HOST)
+        if (rank->host != NO_HOST && !stop_requested())
             roster->run->hosts[rank->host].silent = true;
     }
+    /* A launcher stops the job when one rank dies. If many are gone, it has merely been quick. */
+    if (only_host != NO_HOST && !several && !lost_before)
+        roster->run->hosts[only_host].silent = true;
     return replies;
 }
 
@@ -102,8 +110,20 @@ static bool is_listed(const Strings *hosts, const char *name)
     return false;
 }
 
+static void name_ranks(Roster *roster, const Reply *replies, double timeout)
+{
+    for (size_t i = 0; i < roster->size; i++) {
+        const Identity *identity = replies[i].data;
+        char *posted = identity || stop_requested() ? NULL : nameplate_read((int)i, timeout);
+        const char *name = identity ? identity->host : posted;
+        roster->ranks[i].host_name = name ? text_printable(name) : xformat("rank-%zu", i);
+        roster->ranks[i].free_memory = identity ? identity->free_memory : 0;
+        free(posted);
+    }
+}
+
 /* A resumed run keeps its hosts: those that are not here count as excluded, and new ones take no part. */
-static void place_ranks(Roster *roster, const Reply *replies, const Strings *excluded)
+static void place_ranks(Roster *roster, const Strings *excluded)
 {
     Run *run = roster->run;
     bool resuming = run->host_count > 0;
@@ -116,10 +136,6 @@ static void place_ranks(Roster *roster, const Reply *replies, const Strings *exc
     }
     for (size_t i = 0; i < roster->size; i++) {
         Rank *rank = &roster->ranks[i];
-        const Identity *identity = replies[i].data;
-        /* A rank that never answered cannot say where it is. */
-        rank->host_name = identity ? text_printable(identity->host) : xformat("rank-%zu", i);
-        rank->free_memory = identity ? identity->free_memory : 0;
         rank->slots = 1;
         if (is_listed(excluded, rank->host_name) || (resuming && !json_object_get(numbers, rank->host_name)))
             continue;
@@ -127,7 +143,7 @@ static void place_ranks(Roster *roster, const Reply *replies, const Strings *exc
         if (rank->host == run->host_count)
             run_add_host(run, rank->host_name);
         run->hosts[rank->host].excluded = false;
-        run->hosts[rank->host].silent |= rank->lost;
+        run->hosts[rank->host].silent |= rank->lost && !stop_requested();
         rank->slot = slots[rank->host]++;
         json_object_clear(run->hosts[rank->host].facts); /* it may have been mended since */
     }
@@ -151,10 +167,11 @@ ExitCode roster_open(Roster *roster, const Settings *settings, Error *error)
             return EXIT_BAD_INPUT;
         }
     }
+    name_ranks(roster, replies, settings->timeout);
     Strings excluded = {0};
     bool ok = !settings->exclude || hostlist_expand(settings->exclude, &excluded, error);
     if (ok)
-        place_ranks(roster, replies, &excluded);
+        place_ranks(roster, &excluded);
     strings_free(&excluded);
     if (!ok)
         return EXIT_BAD_INPUT;

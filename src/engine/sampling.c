@@ -15,10 +15,13 @@ enum { FEWEST_SAMPLES = 2, MOST_SAMPLES = 5, FLOWS_THAT_SHOW_THE_TOP = 4 };
 #define NOT_SLOW 0.8
 /* A window this short delays nobody, and may be slow only because of latency. */
 #define BRIEF_SECONDS 0.004
+/* A window this long is timed so well that half of one is enough to check it. */
+#define LONG_SECONDS 0.1
 
-Sampling sampling_start(uint16_t window, bool crosses_network)
+Sampling sampling_start(uint16_t window, bool crosses_network, double usual)
 {
-    return (Sampling){.status = STATUS_OK, .crosses_network = crosses_network, .messages = window};
+    return (Sampling){
+        .status = STATUS_OK, .crosses_network = crosses_network, .messages = window, .usual = usual};
 }
 
 void sampling_book_warm_up(Sampling *flow, Cell seen)
@@ -40,7 +43,8 @@ void sampling_book_sample(Sampling *flow, Cell seen)
     flow->status = seen.status;
     flow->worst = flow->samples++ ? fmin(flow->worst, rate) : rate;
     flow->second_best = fmax(flow->second_best, fmin(flow->best, rate));
-    flow->best = fmax(flow->best, rate);
+    if (!flow->only_checking)
+        flow->best = fmax(flow->best, rate);
 }
 
 static double known_rate(const Sampling *flow)
@@ -83,6 +87,16 @@ static bool is_settled(const Sampling *flow, const SamplingRule *rule, double to
     return taken >= MOST_SAMPLES || (taken >= FEWEST_SAMPLES && (agrees || at_top));
 }
 
+/* Whether the first windows were long, and all as fast as can be, but for those that were cut short. */
+static bool needs_only_a_check(const Sampling *flows, size_t count, const SamplingRule *rule, double top)
+{
+    for (const Sampling *flow = flows; flow < flows + count; flow++)
+        if (flow->status == STATUS_OK &&
+            (!flow->samples || (flow->messages == rule->window && flow->best < AGREEMENT * top)))
+            return false;
+    return !rule->iters && (double)rule->message_bytes * rule->window / top >= LONG_SECONDS;
+}
+
 bool sampling_plan_next(Sampling *flows, size_t count, const SamplingRule *rule, uint32_t taken)
 {
     double usual = network_rate(flows, count, 0.5);
@@ -92,10 +106,18 @@ bool sampling_plan_next(Sampling *flows, size_t count, const SamplingRule *rule,
         if (flow->status != STATUS_OK)
             continue;
         if (taken < MOST_SAMPLES)
-            size_window(flow, rule, usual);
+            size_window(flow, rule, fmax(usual, flow->usual));
         more |= !is_settled(flow, rule, top, taken);
     }
+    bool check = taken == 1 && needs_only_a_check(flows, count, rule, top);
+    for (Sampling *flow = flows; flow < flows + count; flow++)
+        flow->only_checking = check;
     return more;
+}
+
+uint16_t sampling_next_messages(const Sampling *flow)
+{
+    return flow->only_checking ? (flow->messages + 1) / 2 : flow->messages;
 }
 
 Cell sampling_result(const Sampling *flow)

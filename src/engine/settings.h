@@ -7,11 +7,12 @@ typedef struct {
     Series sizes, windows;
     int64_t iters; /* windows a pair, or 0 to adapt */
     int pattern;   /* a Pattern */
-    bool both_ways, split;
+    bool both_ways, split, quick;
     int64_t seed;
     const char *layers, *rails, *exclude;
     int verify; /* a Verify */
     double timeout, confirm_seconds;
+    double duration, budget; /* or 0 */
     bool quiet;
 } Settings;
 

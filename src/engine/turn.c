@@ -1,12 +1,17 @@
 #include "engine/turn.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "engine/sampling.h"
+#include "engine/stop.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ERROR_NOTES = 16 };
+
+/* Over a dead RoCE link, connecting blocks for seconds. */
+#define CONNECT_PATIENCE 10.0
 
 typedef struct {
     Meter *meter;
@@ -35,9 +40,9 @@ bool meter_can_measure(const Meter *meter, size_t map, Pair pair)
            !ranks[from->ranks[SENDING]].lost && !ranks[to->ranks[RECEIVING]].lost;
 }
 
-bool maps_run_together(const Map *one, const Map *other)
+double meter_seconds(const Meter *meter)
 {
-    return strcmp(one->layer, other->layer) == 0 && one->size == other->size && one->window == other->window;
+    return clock_now() - meter->began;
 }
 
 static void clear_orders(Turn *turn)
@@ -53,7 +58,7 @@ static void put_order(Turn *turn, size_t index)
         turn->orders[rank_of(turn->meter, flow, role)].flows[role] = (FlowOrder){
             .peer = rank_of(turn->meter, flow, role == SENDING ? RECEIVING : SENDING),
             .lane = seat_of(turn->meter, flow->map, flow->pair, role)->lanes[role],
-            .messages = turn->samplings[index].messages,
+            .messages = sampling_next_messages(&turn->samplings[index]),
             .expected_rate = (float)turn->samplings[index].latest,
         };
     }
@@ -65,7 +70,8 @@ static const Reply *call_ranks(Turn *turn, Operation operation)
     for (size_t i = 0; i < turn->count; i++)
         if (turn->samplings[i].status == STATUS_OK)
             put_order(turn, i);
-    Call call = {operation, &turn->call, sizeof turn->call, turn->orders, sizeof *turn->orders, 0};
+    Call call = {operation,    &turn->call,          sizeof turn->call,
+                 turn->orders, sizeof *turn->orders, operation == OPERATION_PREPARE ? CONNECT_PATIENCE : 0};
     return roster_call(turn->meter->roster, &call);
 }
 
@@ -84,7 +90,8 @@ static void connect_links(Turn *turn, size_t address_bytes)
                        (const char *)replies[peer].data + (role == SENDING) * address_bytes, address_bytes);
         }
     }
-    roster_call(roster, &(Call){OPERATION_CONNECT, .orders = addresses, .order_bytes = order_bytes});
+    roster_call(roster, &(Call){OPERATION_CONNECT, .orders = addresses, .order_bytes = order_bytes,
+                                .extra_patience = CONNECT_PATIENCE});
     free(addresses);
 }
 
@@ -135,6 +142,12 @@ static void exchange(Turn *turn, Operation operation, void (*book)(Sampling *, C
             book(&turn->samplings[i], outcome(turn, turn->flows[i], replies));
 }
 
+/* A rank that fell silent may have held up others, so nothing of such a turn is kept. */
+static bool is_undisturbed(const Meter *meter, size_t lost_before)
+{
+    return meter->roster->lost_count == lost_before && !stop_requested();
+}
+
 /* Every flow takes part in every sample, settled or not, so that all are measured under the same load. */
 static void measure_turn(Turn *turn)
 {
@@ -148,11 +161,11 @@ static void measure_turn(Turn *turn)
         connect_links(turn, address_bytes);
     exchange(turn, OPERATION_WARM_UP, sampling_book_warm_up);
     SamplingRule rule = {map->size, (uint16_t)map->window, (uint32_t)settings->iters};
-    while (meter->roster->lost_count == lost_before &&
+    while (is_undisturbed(meter, lost_before) &&
            sampling_plan_next(turn->samplings, turn->count, &rule, turn->call.sample++))
         exchange(turn, OPERATION_SAMPLE, sampling_book_sample);
-    /* A rank that fell silent may have held up others. Nothing of such a turn is kept. */
-    for (size_t i = 0; meter->roster->lost_count == lost_before && i < turn->count; i++)
+
+    for (size_t i = 0; is_undisturbed(meter, lost_before) && i < turn->count; i++)
         turn->flows[i]->cell = sampling_result(&turn->samplings[i]);
 }
 
@@ -172,8 +185,9 @@ static void fill_turn(Turn *turn, Record *flows, size_t count)
         if (at_sender[SENDING].peer != NO_PEER || at_receiver[RECEIVING].peer != NO_PEER || opposed)
             continue;
         turn->flows[turn->count] = flow;
-        turn->samplings[turn->count] = sampling_start(
-            (uint16_t)map->window, map_crosses_network(run, map, flow->pair.from, flow->pair.to));
+        turn->samplings[turn->count] =
+            sampling_start((uint16_t)map->window,
+                           map_crosses_network(run, map, flow->pair.from, flow->pair.to), flow->usual_rate);
         put_order(turn, turn->count++);
     }
 }
@@ -185,7 +199,7 @@ void meter_measure(Meter *meter, Record *flows, size_t count)
                  .orders = xcalloc(ranks, sizeof(TurnOrder))};
     for (size_t i = 0; i < count; i++)
         flows[i].cell = (Cell){STATUS_UNMEASURED, NAN, NAN, NAN};
-    for (fill_turn(&turn, flows, count); turn.count; fill_turn(&turn, flows, count)) {
+    for (fill_turn(&turn, flows, count); turn.count && !stop_requested(); fill_turn(&turn, flows, count)) {
         int layer = layer_find(meter->roster->run->maps[flows->map].layer);
         if (layer == meter->open_layer) {
             measure_turn(&turn);

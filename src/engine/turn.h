@@ -10,6 +10,7 @@ typedef struct {
     const Plan *plan;
     int open_layer; /* or -1 */
     uint32_t turns;
+    double began; /* when the run's clock read zero */
 } Meter;
 
 /* Whether both ends are in the job, still answer, and are different ranks. */
@@ -19,5 +20,5 @@ bool meter_can_measure(const Meter *meter, size_t map, Pair pair);
  * one layer, size and window. */
 void meter_measure(Meter *meter, Record *flows, size_t count);
 
-/* Whether flows of the two maps can be measured together. */
-bool maps_run_together(const Map *one, const Map *other);
+/* The run's clock, which goes on where a resumed run left off. */
+double meter_seconds(const Meter *meter);

@@ -2,17 +2,20 @@
 
 #include "base/clock.h"
 
+#define HURRIED_INTERVAL 0.03
+
 void watch_reset(Watch *watch, double silence)
 {
     watch->heard = clock_now();
-    watch->next_ping = watch->heard + silence;
+    watch->silence = silence;
     watch->pings = watch->witness_answers = 0;
 }
 
-WatchVerdict watch_poll(Watch *watch, Courier *courier)
+WatchVerdict watch_poll(Watch *watch, Courier *courier, bool hurried)
 {
     double now = clock_now();
-    if (now < watch->next_ping)
+    double interval = hurried ? HURRIED_INTERVAL : watch->interval;
+    if (now < watch->last_ping + interval || now < watch->heard + (hurried ? interval : watch->silence))
         return WATCH_WAIT;
     /* Pings are counted, not seconds: a rank that was itself suspended must not blame another. */
     if (watch->pings >= watch->most_pings) {
@@ -27,6 +30,6 @@ WatchVerdict watch_poll(Watch *watch, Courier *courier)
     courier_send(courier, (Envelope){.kind = MESSAGE_PING, .destination = 0, .relay = way}, NULL, 0);
     if (way != DIRECT)
         courier_send(courier, (Envelope){.kind = MESSAGE_PING, .destination = way, .relay = DIRECT}, NULL, 0);
-    watch->next_ping = now + watch->interval;
+    watch->last_ping = now;
     return WATCH_WAIT;
 }

@@ -136,6 +136,12 @@ static bool work_in_team(const Task *task)
     return result && reply_with_json(task, result);
 }
 
+static bool keep_will(const Task *task)
+{
+    task->worker->will = xstrdup(task->call->common);
+    return true;
+}
+
 bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
 {
     static const struct {
@@ -147,7 +153,7 @@ bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
         [OPERATION_PREPARE] = {prepare_links, true},  [OPERATION_CONNECT] = {connect_links, true},
         [OPERATION_WARM_UP] = {warm_up, true},        [OPERATION_SAMPLE] = {sample, true},
         [OPERATION_REVIEW] = {review, false},         [OPERATION_TICKET] = {make_ticket, false},
-        [OPERATION_TEAMWORK] = {work_in_team, false},
+        [OPERATION_TEAMWORK] = {work_in_team, false}, [OPERATION_LEAVE_WILL] = {keep_will, false},
     };
     Worker *worker = context;
     if (operations[call->operation].needs_layer && !worker->stations.layer)
@@ -160,4 +166,5 @@ void worker_free(Worker *worker)
     stations_close(&worker->stations);
     facts_close(worker->facts);
     free(worker->lanes);
+    free(worker->will);
 }

@@ -12,6 +12,7 @@ typedef struct {
     Lanes *lanes; /* for each layer */
     Stations stations;
     Facts *facts;
+    char *will; /* what rank 0 left for the case that it falls silent, or NULL */
 } Worker;
 
 /* A Handler. */

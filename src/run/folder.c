@@ -56,7 +56,11 @@ bool folder_save_manifest(const Run *run, const char *folder, Error *error)
 
 bool folder_save(const Run *run, const char *folder, Error *error)
 {
-    bool ok = true;
+    /* Large matrices take a while. Until they stand, the folder opens as a run that has only its settings. */
+    Run begun = *run;
+    begun.complete = false;
+    begun.host_count = begun.endpoint_count = begun.map_count = begun.observation_count = 0;
+    bool ok = folder_save_manifest(&begun, folder, error);
     for (size_t i = 0; ok && i < run->map_count; i++) {
         for (MatrixKind kind = 0; ok && kind < MATRIX_COUNT; kind++) {
             const Map *map = &run->maps[i];

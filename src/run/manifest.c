@@ -8,6 +8,7 @@
 #include <string.h>
 
 static const char *const occasion_names[] = {"alone", "soak", NULL};
+static const char *const ending_names[] = {"unknown", "finished", "interrupted", "out-of-time", NULL};
 
 json_t *json_quantity(double value)
 {
@@ -91,13 +92,14 @@ static json_t *list_json(const Run *run, size_t count, json_t *(*element)(const 
 
 json_t *manifest_from_run(const Run *run)
 {
-    return json_pack(
-        "{si sb ss sf sO sO sO so so so so so sO}", "format", RUN_FORMAT, "complete", run->complete,
-        "started", run->started, "seconds", run->seconds, "settings", run->settings, "software",
-        run->software, "timer", run->timer, "hosts", list_json(run, run->host_count, host_json), "endpoints",
-        list_json(run, run->endpoint_count, endpoint_json), "maps", list_json(run, run->map_count, map_json),
-        "observations", list_json(run, run->observation_count, observation_json), "notes",
-        list_json(run, run->note_count, note_json), "extras", run->extras);
+    return json_pack("{si sb ss ss sf sO sO sO so so so so so sO}", "format", RUN_FORMAT, "complete",
+                     run->complete, "ending", ending_names[run->ending], "started", run->started, "seconds",
+                     run->seconds, "settings", run->settings, "software", run->software, "timer", run->timer,
+                     "hosts", list_json(run, run->host_count, host_json), "endpoints",
+                     list_json(run, run->endpoint_count, endpoint_json), "maps",
+                     list_json(run, run->map_count, map_json), "observations",
+                     list_json(run, run->observation_count, observation_json), "notes",
+                     list_json(run, run->note_count, note_json), "extras", run->extras);
 }
 
 static bool unpack(json_t *json, Error *error, const char *format, ...)
@@ -249,17 +251,19 @@ static bool read_list(json_t *manifest, const char *key, bool (*read)(json_t *, 
 bool manifest_to_run(json_t *manifest, Run *run, Error *error)
 {
     json_int_t format;
-    int complete;
-    const char *started;
+    int complete, ending;
+    const char *started, *ending_name = ending_names[ENDING_UNKNOWN];
     if (!unpack(manifest, error, "{sI}", "format", &format))
         return false;
     if (format != RUN_FORMAT)
         return FAIL(error, "it has format %lld, and this version reads format %d; use a later fabricmap",
                     (long long)format, RUN_FORMAT);
-    if (!unpack(manifest, error, "{sb ss sF}", "complete", &complete, "started", &started, "seconds",
-                &run->seconds))
+    if (!unpack(manifest, error, "{sb s?s ss sF}", "complete", &complete, "ending", &ending_name, "started",
+                &started, "seconds", &run->seconds) ||
+        !find_name(ending_names, ending_name, &ending, error))
         return false;
     run->complete = complete;
+    run->ending = (Ending)ending;
     free(run->started);
     run->started = text_printable(started);
     return read_object(manifest, "settings", run->settings, error) &&

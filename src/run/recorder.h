@@ -4,12 +4,6 @@
 #include "run/run.h"
 
 typedef struct {
-    uint32_t map;
-    Pair pair;
-    Cell cell;
-} Record;
-
-typedef struct {
     const Run *run;
     const char *folder;
     Record *pending;

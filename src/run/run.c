@@ -98,6 +98,28 @@ void run_add_note(Run *run, const char *kind, const char *format, ...)
     va_end(arguments);
 }
 
+void run_drop_notes(Run *run, const char *kind)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < run->note_count; i++) {
+        Note note = run->notes[i];
+        if (strcmp(note.kind, kind) != 0) {
+            run->notes[kept++] = note;
+            continue;
+        }
+        free(note.kind);
+        free(note.text);
+    }
+    run->note_count = kept;
+}
+
+void run_observe(Run *run, Occasion occasion, const Record *flow, double seconds)
+{
+    if (flow->cell.status != STATUS_UNMEASURED)
+        *APPEND(run->observations, run->observation_count) =
+            (Observation){occasion, flow->map, flow->pair, flow->cell.status, flow->cell.bandwidth, seconds};
+}
+
 static char *suffixed_name(const Run *run, const Endpoint *endpoint, bool with_slot)
 {
     char gpu[24] = "", slot[24] = "";

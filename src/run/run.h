@@ -70,6 +70,14 @@ typedef struct {
     float latency;   /* seconds, one way */
 } Cell;
 
+/* A pair of one of the run's maps, with its result. */
+typedef struct {
+    uint32_t map;
+    Pair pair;
+    Cell cell;
+    float usual_rate; /* of healthy pairs, where the flows beside it will not show that; else 0 */
+} Record;
+
 typedef enum {
     OBSERVED_ALONE,   /* a suspect, measured again with the fabric idle */
     OBSERVED_IN_SOAK, /* a later pass that differed from the map's value */
@@ -85,10 +93,18 @@ typedef struct {
     double seconds; /* since the run started */
 } Observation;
 
+typedef enum {
+    ENDING_UNKNOWN, /* it was killed, or is still going */
+    ENDING_FINISHED,
+    ENDING_INTERRUPTED, /* by a signal */
+    ENDING_OUT_OF_TIME, /* by --budget */
+} Ending;
+
 typedef struct {
     char *started; /* ISO 8601, or empty */
     double seconds;
-    bool complete;
+    bool complete; /* nothing is left for --resume to do */
+    Ending ending;
     json_t *settings, *software, *timer;
     json_t *extras; /* results that are not about pairs, by name */
     Host *hosts;
@@ -110,6 +126,11 @@ size_t run_add_map(Run *run, const Map *map);
 /* Does nothing if the run has that note already. */
 void run_add_note(Run *run, const char *kind, const char *format, ...) PRINTF_LIKE(3);
 
+void run_drop_notes(Run *run, const char *kind);
+
+/* Does nothing for a flow that was not measured. */
+void run_observe(Run *run, Occasion occasion, const Record *flow, double seconds);
+
 /* Names the endpoints, once all are added. */
 void run_name_endpoints(Run *run);
 
@@ -121,6 +142,11 @@ Cell map_cell(const Map *map, size_t from, size_t to);
 char *map_title(const Map *map);
 /* "verbs-mlx5_0_1-3": safe in a file name, and unique in the run. */
 char *map_file_stem(const Run *run, size_t map);
+
+static inline bool status_is_dead(Status status)
+{
+    return status == STATUS_TIMEOUT || status == STATUS_ERROR;
+}
 
 static inline CellType matrix_kind_type(MatrixKind kind)
 {

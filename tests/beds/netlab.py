@@ -40,6 +40,7 @@ def parse():
         help="drop what A receives from B, or from everyone, from then on or until the second time")
     add("--kill", action="append", default=[], metavar="HOST:SIGNAL@SECONDS",
         help="signal the program on a host, or with HOST 'launcher' the launcher")
+    add("--clock-starts", metavar="FILE", help="count times from when this file appears")
     add("--conf", help="write Slurm's topology.conf here")
     add("--ppn", type=int, default=1)
     add("--order", help="the hosts that take part, in rank order, with commas")
@@ -61,6 +62,12 @@ def launcher(args, hosts, agent):
     return ["mpirun.openmpi", "--allow-run-as-root", "--bind-to", "none", "-np", ranks,
             "-H", ",".join(f"{host}:{args.ppn}" for host in hosts),
             *(word for setting in settings.items() for word in ("--mca", *setting))]
+
+
+def when_clock_starts(path, action, subject, spec):
+    while path and not os.path.exists(path):
+        time.sleep(0.01)
+    action(subject, spec)
 
 
 def flip(network, spec):
@@ -107,7 +114,8 @@ def launch(args, network, scratch):
     job = subprocess.Popen(launcher(args, hosts, str(agent)) + args.command, stdin=subprocess.DEVNULL)
     for action, subject, specs in ((flip, network, args.flip), (cut, network, args.cut), (kill, job, args.kill)):
         for spec in specs:
-            threading.Thread(target=action, args=(subject, spec), daemon=True).start()
+            threading.Thread(target=when_clock_starts, args=(args.clock_starts, action, subject, spec),
+                             daemon=True).start()
     try:
         return job.wait(args.timeout)
     except subprocess.TimeoutExpired:

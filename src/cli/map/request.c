@@ -1,16 +1,22 @@
 #include "cli/map/request.h"
 
+#include "base/alloc.h"
 #include "engine/offers.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #define FIELD(name) offsetof(Settings, name)
 
 /* A message is counted in an int. */
 enum { LARGEST_MESSAGE = 1 << 30, LARGEST_WINDOW = 16384, MOST_ITERS = 1000000 };
 
+/* Below this, a busy machine's pauses would pass for dead hosts. */
+#define SHORTEST_TIMEOUT 1.0
+
 static const char *const verify_names[] = {"sampled", "all", NULL};
 
+/* Only rank 0 reads these, so a resumed run can take them from its folder. */
 static const Option measure_options[] = {
     {"size", "BYTES", OPTION_SIZES, FIELD(sizes),
      "Message size, with K, M or G as powers of two. A list (4K,1M) or a range (1:64M, by doubling) sweeps",
@@ -23,7 +29,7 @@ static const Option measure_options[] = {
      "Of mpi, mpi-gpu, nccl, verbs and verbs-gpu; without it, all that work on these hosts. mpi-h2d and "
      "mpi-d2h, from host to GPU memory and back, run only if named",
      NULL, OPTION_DEFINING},
-    {"rails", "LIST", OPTION_TEXT, FIELD(rails), "Adapter ports or interfaces; without it, every active port",
+    {"quick", NULL, OPTION_FLAG, FIELD(quick), "A verdict from a few rounds instead of the whole matrix",
      NULL, OPTION_DEFINING},
     {"pattern", "NAME", OPTION_CHOICE, FIELD(pattern), "shift, pairs, ring, bisection or serial", "shift",
      OPTION_DEFINING, .choices = pattern_names},
@@ -39,10 +45,16 @@ static const Option measure_options[] = {
 };
 
 static const Option conduct_options[] = {
+    {"rails", "LIST", OPTION_TEXT, FIELD(rails), "Adapter ports or interfaces; without it, every active port",
+     NULL, OPTION_SAVED},
     {"timeout", "SECONDS", OPTION_SECONDS, FIELD(timeout),
      "Give a pair or a rank up after this long without progress", "20", OPTION_SAVED},
     {"confirm-time", "SECONDS", OPTION_SECONDS, FIELD(confirm_seconds),
      "The most to spend on measuring suspects again", "60", OPTION_SAVED},
+    {"budget", "SECONDS", OPTION_SECONDS, FIELD(budget),
+     "Start no round after this long, as in 90 or 10m; --resume can finish the run", NULL, OPTION_SAVED},
+    {"duration", "SECONDS", OPTION_SECONDS, FIELD(duration),
+     "Repeat the map for this long, as in 30m or 12h, and report links that flap", NULL, OPTION_SAVED},
     {"exclude", "HOSTLIST", OPTION_TEXT, FIELD(exclude), "Leave these hosts out, as in n[03,07-09]", NULL,
      OPTION_SAVED},
     {"quiet", NULL, OPTION_FLAG, FIELD(quiet), "Print no progress"},
@@ -52,6 +64,7 @@ static const Option conduct_options[] = {
 static const Option folder_options[] = {
     {"output", "DIR", OPTION_TEXT, offsetof(Request, output),
      "Where to write; without it, a new fabricmap-YYYYMMDD-HHMMSS. Never overwrites a run"},
+    {"resume", "DIR", OPTION_TEXT, offsetof(Request, resume), "Measure what the run in DIR still lacks"},
     {0},
 };
 
@@ -62,6 +75,7 @@ static void describe_command(Request *request)
     groups[count++] = (OptionGroup){"What to measure", measure_options, &request->settings};
     groups[count++] = (OptionGroup){"How to run", conduct_options, &request->settings};
     groups[count++] = (OptionGroup){"Output", folder_options, request};
+    groups[count++] = (OptionGroup){"The fabric", fabric_options, &request->fabric};
     groups[count++] = (OptionGroup){"Diagnosis", judge_options, &request->judge};
     for (size_t i = 0; i < layer_count; i++) {
         const OptionGroup *own = layers[i].transport->options;
@@ -71,20 +85,65 @@ static void describe_command(Request *request)
             groups[count++] = *own;
     }
     request->command = (Command){
-        "fabricmap", "[OPTIONS]",
+        "fabricmap", "[OPTIONS]\nSIZE ITERS WINDOW [OPTIONS]",
         "Measures the bandwidth between every pair of hosts, draws it, and names the faulty part.\n"
-        "Start it under an MPI launcher, one rank a host: mpirun -ppn 1 fabricmap --size 1M --window 30",
+        "Start it under an MPI launcher, one rank a host: mpirun -ppn 1 fabricmap --size 1M --window 30\n"
+        "With SIZE ITERS WINDOW it stands in for mpiGraph, and prints only its text on standard output.",
         groups, count};
+}
+
+static bool take_mpigraph_words(Request *request, Error *error)
+{
+    static const char *const names[] = {"size", "iters", "window"};
+    const Strings *words = &request->arguments.words;
+    if (words->count != COUNT_OF(names))
+        return FAIL(
+            error,
+            "unexpected argument '%s': give options, or mpiGraph's SIZE ITERS WINDOW (see fabricmap --help)",
+            words->items[0]);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (request_has(request, names[i]))
+            return FAIL(error, "--%s cannot be given beside SIZE ITERS WINDOW", names[i]);
+        if (!options_set(&request->command, names[i], words->items[i], error))
+            return false;
+        strings_add(&request->arguments.given, names[i]);
+    }
+    Settings *settings = &request->settings;
+    settings->layers = settings->layers ? settings->layers : "mpi";
+    request->as_mpigraph = true;
+    return (settings->sizes.count == 1 && settings->windows.count == 1 && !strchr(settings->layers, ',')) ||
+           FAIL(error,
+                "mpiGraph's text holds one map, so SIZE ITERS WINDOW takes one size, window and layer");
+}
+
+static bool check_settings(Request *request, Error *error)
+{
+    Settings *settings = &request->settings;
+    if (settings->timeout < SHORTEST_TIMEOUT) {
+        settings->timeout = SHORTEST_TIMEOUT;
+        return FAIL(error, "--timeout: the least is %g s", SHORTEST_TIMEOUT);
+    }
+    if (request->resume && request->output)
+        return FAIL(error, "--resume goes on in the run's own folder, so it takes no --output");
+    return !settings->layers || offers_check_layers(settings->layers, error);
 }
 
 bool request_parse(Request *request, int argc, char **argv, Error *error)
 {
     *request = (Request){0};
     describe_command(request);
-    if (!options_parse(&request->command, argc, argv, &request->arguments, error))
-        return false;
-    const Strings *words = &request->arguments.words;
-    if (words->count)
-        return FAIL(error, "unexpected argument '%s' (see fabricmap --help)", words->items[0]);
-    return !request->settings.layers || offers_check_layers(request->settings.layers, error);
+    return options_parse(&request->command, argc, argv, &request->arguments, error) &&
+           (!request->arguments.words.count || take_mpigraph_words(request, error)) &&
+           check_settings(request, error);
+}
+
+bool request_has(const Request *request, const char *option)
+{
+    return strings_find(&request->arguments.given, option) >= 0;
+}
+
+void request_free(Request *request)
+{
+    arguments_free(&request->arguments);
+    strings_free(&request->inherited);
 }

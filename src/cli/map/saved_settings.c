@@ -1,5 +1,7 @@
 #include "cli/map/saved_settings.h"
 
+#include "base/alloc.h"
+
 #include <stdlib.h>
 
 static json_t *series_json(const Series *series)
@@ -64,4 +66,35 @@ json_t *settings_to_json(const Command *command)
             if (option->record != OPTION_UNSAVED)
                 json_object_set_new(settings, option->name, value_json(option, option_field(group, option)));
     return settings;
+}
+
+char *setting_text(const json_t *value)
+{
+    if (json_is_string(value))
+        return xstrdup(json_string_value(value));
+    if (!json_is_array(value))
+        return json_is_number(value) ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10)) : NULL;
+    char *text = xstrdup("");
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        char *longer = xformat("%s%s%" JSON_INTEGER_FORMAT, text, i ? "," : "",
+                               json_integer_value(json_array_get(value, i)));
+        free(text);
+        text = longer;
+    }
+    return text;
+}
+
+bool setting_is_given(const json_t *value)
+{
+    return value && !json_is_null(value) && !json_is_false(value);
+}
+
+char *setting_as_typed(const char *name, const json_t *value)
+{
+    char *text = setting_text(value), *word = text ? text_shell_word(text) : NULL;
+    char *typed =
+        word ? xformat("--%s %s", name, word) : xformat("%s--%s", setting_is_given(value) ? "" : "no ", name);
+    free(word);
+    free(text);
+    return typed;
 }

@@ -1,0 +1,121 @@
+#include "cli/map/resume.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "cli/map/saved_settings.h"
+#include "run/folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool inherit_settings(Request *request, const json_t *saved, Error *error)
+{
+    for (const Option *option = request->groups[MEASURE_GROUP].options; option->name; option++) {
+        const json_t *value = json_object_get(saved, option->name);
+        if (request_has(request, option->name) || !setting_is_given(value))
+            continue;
+        char *text = setting_text(value);
+        if (text)
+            *APPEND(request->inherited.items, request->inherited.count) = text;
+        if (!options_set(&request->command, option->name, text, error))
+            return FAIL(error, "%s/run.json: %s", request->resume, error->text);
+    }
+    return true;
+}
+
+static void compare_setting(const char *name, const json_t *then, const json_t *now, Strings *differences)
+{
+    /* A run from before an option existed ran as that option's default does. */
+    if (!then || json_equal(then, now))
+        return;
+    char *old = setting_as_typed(name, then), *new = setting_as_typed(name, now);
+    *APPEND(differences->items, differences->count) = xformat("%s (now %s)", old, new);
+    free(old);
+    free(new);
+}
+
+static bool check_same_settings(const Request *request, const json_t *saved, Error *error)
+{
+    json_t *present = settings_to_json(&request->command);
+    Strings differences = {0};
+    for (size_t i = 0; i < request->command.group_count; i++)
+        for (const Option *option = request->groups[i].options; option->name; option++)
+            if (option->record == OPTION_DEFINING)
+                compare_setting(option->name, json_object_get(saved, option->name),
+                                json_object_get(present, option->name), &differences);
+    char *list = strings_join(&differences, differences.count);
+    bool same =
+        !differences.count || FAIL(error, "cannot resume %s with different settings: it was measured with %s",
+                                   request->resume, list);
+    free(list);
+    strings_free(&differences);
+    json_decref(present);
+    return same;
+}
+
+Run *resume_open(Request *request, Error *error)
+{
+    if (!file_exists_in(request->resume, "run.json")) {
+        error_set(error,
+                  "--resume: %s holds no run.json here. Rank 0 must be on a host that sees the folder; a run "
+                  "that ended before it saved anything has to be started anew",
+                  request->resume);
+        return NULL;
+    }
+    Run *run = folder_open(request->resume, error);
+    if (!run || !inherit_settings(request, run->settings, error) ||
+        !check_same_settings(request, run->settings, error)) {
+        run_free(run);
+        return NULL;
+    }
+    run->complete = false;
+    run->ending = ENDING_UNKNOWN;
+    run_drop_notes(run, "unconfirmed");
+    run_drop_notes(run, "missing-endpoint");
+    return run;
+}
+
+/* What was typed and cannot be inherited, as the other ranks may not see the folder. */
+static void print_repeated_options(const Request *request, FILE *out)
+{
+    json_t *settings = settings_to_json(&request->command);
+    json_object_del(settings, "budget");
+    json_object_del(settings, "exclude");
+    json_object_del(settings, "expect");
+    for (size_t i = MEASURE_GROUP + 1; i < request->command.group_count; i++) {
+        for (const Option *option = request->groups[i].options; option->name; option++) {
+            const json_t *value = json_object_get(settings, option->name);
+            char *typed = setting_as_typed(option->name, value);
+            if (value && request_has(request, option->name))
+                fprintf(out, " %s", typed);
+            free(typed);
+        }
+    }
+    json_decref(settings);
+}
+
+static void print_word(FILE *out, const char *before, const char *text)
+{
+    char *plain = text_printable(text), *word = text_shell_word(plain);
+    fprintf(out, "%s%s", before, word);
+    free(word);
+    free(plain);
+}
+
+void resume_print_command(const Request *request, const char *folder, const Strings *silent)
+{
+    FILE *out = request_verdict_stream(request);
+    char *names = strings_join(silent, 4);
+    fprintf(out, "\nTo finish the run%s%s, start this under your launcher%s:\n",
+            silent->count ? " without " : "", names, silent->count ? ", on the other hosts" : "");
+    print_word(out, "  " PROGRAM " --resume ", folder);
+    print_repeated_options(request, out);
+    const char *excluded = request->settings.exclude;
+    if (excluded)
+        print_word(out, " --exclude ", excluded);
+    for (size_t i = 0; i < silent->count; i++)
+        print_word(out, i || excluded ? "," : " --exclude ", silent->items[i]);
+    fputc('\n', out);
+    fflush(out);
+    free(names);
+}

@@ -1,0 +1,10 @@
+/* Hosts that stopped answering, and why a run is not whole. */
+#pragma once
+
+#include "diagnose/diagnose.h"
+
+/* The hosts to go on without. If all but rank 0's host, or its leaf's, fell silent, it is those that were cut
+ * off. */
+Strings silence_hosts_to_blame(const Inquiry *inquiry);
+
+void find_silence(const Inquiry *inquiry, Findings *findings);
