@@ -20,11 +20,31 @@ typedef struct {
     bool after_return; /* a line feed that comes next belongs to the same ending */
 } Reading;
 
+/* Undoes what an editor, a web page or a terminal adds: byte-order marks, no-break spaces and colours. */
+static void clean(char *text)
+{
+    char *kept = text = strpbrk(text, "\xef\xc2\033");
+    for (; text && *text; text++) {
+        size_t colour = strncmp(text, "\033[", 2) == 0 ? 2 + strspn(text + 2, "0123456789;") : 0;
+        if (colour && (text[colour] == 'm' || text[colour] == 'K')) {
+            text += colour;
+        } else if (strncmp(text, "\xef\xbb\xbf", 3) == 0) {
+            text += 2;
+        } else if (strncmp(text, "\xc2\xa0", 2) == 0) {
+            text++;
+            *kept++ = ' ';
+        } else {
+            *kept++ = *text;
+        }
+    }
+    if (kept)
+        *kept = '\0';
+}
+
 static bool hand_over(Reading *reading, char *text, bool ended, Error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t mark = strlen(byte_order_mark);
-    reading->line.text = strncmp(text, byte_order_mark, mark) == 0 ? text + mark : text;
+    clean(text);
+    reading->line.text = text;
     reading->line.ended = ended;
     bool ok = reading->reader(reading->state, &reading->line, error);
     reading->line.number++;

@@ -26,7 +26,7 @@ static void note_endpoints(const Run *run, Strings *names, const char *what, con
 void note_coverage(const Inquiry *inquiry, Findings *findings)
 {
     const Run *run = inquiry->run;
-    if (!inquiry->topology)
+    if (!inquiry->topology || !run->endpoint_count)
         return;
     Strings unmatched = {0}, guessed = {0};
     for (const Endpoint *endpoint = run->endpoints; endpoint < run->endpoints + run->endpoint_count;

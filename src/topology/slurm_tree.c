@@ -41,9 +41,9 @@ void slurm_add_host(Draft *draft, uint32_t leaf, const char *host)
 static void write_switch(const Topology *topology, const Node *node, FILE *out)
 {
     size_t listed = 0;
-    for (const LinkId *link = node->links; link < node->links + node->link_count; link++) {
-        const Node *below = link_target(topology, *link);
-        if (below != &topology->nodes[link_cable(topology, *link)->ends[0].node])
+    for (uint32_t i = 0; i < node->link_count; i++) {
+        const Node *below = link_target(topology, node->links[i]);
+        if (below != &topology->nodes[link_cable(topology, node->links[i])->ends[0].node])
             continue;
         if (listed++)
             fprintf(out, ",%s", below->name);

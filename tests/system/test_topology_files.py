@@ -26,6 +26,7 @@ def made_up(seed):
 
 def as_saved(text, chance):
     text = chance.choice(["", "[root@head ~]# cat dump\n", "\ufeff", "ibwarn: [811] mad_rpc: failed\n"]) + text
+    text = text.replace(*chance.choice([("", ""), (" ", "\xa0"), ("SW", "\033[01;31m\033[KSW\033[m")]))
     return text.replace("\t", chance.choice(["\t", " ", "    "])).replace("\n", chance.choice(["\n", "\r\n", " \n\n"]))
 
 
