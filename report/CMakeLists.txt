@@ -1,7 +1,14 @@
 fabricmap_library(report)
+file(GLOB drawing CONFIGURE_DEPENDS view/*.c png/*.c page/*.c)
+target_sources(report PRIVATE ${drawing})
 target_link_libraries(report PUBLIC diagnose PRIVATE PNG::PNG)
 
+# The page's modules are joined into one script, in which a module stands after those that it imports.
 set(page ${PROJECT_SOURCE_DIR}/share/page)
+set(modules data dom format blame field view colours raster overlay table chart facts
+  verdict findings controls legend pointer heatmap panels rails change sweep fabric pairs endpoints nodes
+  collectives events settings main)
+list(TRANSFORM modules REPLACE "(.+)" "${page}/\\1.js")
 fabricmap_embed(report page_html ${page}/page.html)
-fabricmap_embed(report page_css ${page}/page.css)
-fabricmap_embed(report page_js ${page}/page.js)
+fabricmap_embed(report page_css ${page}/page.css ${page}/figures.css)
+fabricmap_embed(report page_js ${modules})

@@ -4,31 +4,69 @@
 #include "base/file.h"
 #include "report/comparison_json.h"
 #include "report/findings_json.h"
-#include "report/heatmap.h"
-#include "report/page.h"
+#include "report/page/page.h"
+#include "report/png/pictures.h"
 #include "run/manifest.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-char *report_headline(const Report *report)
+static size_t count_changes(const Findings *findings, Change change)
 {
-    size_t count = report->findings->count;
+    size_t count = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        count += findings->items[i].change == change;
+    return count;
+}
+
+static char *describe_state(const Report *report)
+{
+    size_t count = report->findings->count - count_changes(report->findings, CHANGE_FIXED);
     if (report->findings->verdict == VERDICT_INCOMPLETE)
         return count ? xformat("Incomplete, %zu fault%s found so far", count, text_plural(count))
                      : xstrdup("Incomplete, no fault found so far");
-    return count ? xformat("%zu fault%s found", count, text_plural(count))
-                 : xstrdup("Healthy: no fault found");
+    if (count)
+        return xformat("%zu fault%s found", count, text_plural(count));
+    if (report->comparison && report->comparison->unsettled)
+        return xstrdup("No fault found");
+    return xstrdup(report->run->map_count ? "Healthy: no fault found" : "No fault found in the topology");
 }
 
-static bool write_heatmap(const Report *report, size_t map, const char *folder, Error *error)
+char *report_headline(const Report *report)
 {
-    char *stem = map_file_stem(report->run, map), *name = xformat("%s.png", stem);
-    Canvas canvas = heatmap_draw(report, map);
-    bool ok = file_replace(folder, name, canvas_write_png, &canvas, error);
-    canvas_free(&canvas);
-    free(name);
-    free(stem);
-    return ok;
+    char *state = describe_state(report);
+    Strings changes = {0};
+    for (Change change = CHANGE_NEW; change <= CHANGE_FIXED; change++) {
+        size_t count = count_changes(report->findings, change);
+        if (count)
+            *APPEND(changes.items, changes.count) = xformat("%zu %s", count, change_names[change]);
+    }
+    if (report->comparison && report->comparison->unsettled)
+        *APPEND(changes.items, changes.count) =
+            xformat("%zu not shown to be fixed", report->comparison->unsettled);
+    if (!changes.count)
+        return state;
+    char *list = strings_join(&changes, changes.count), *headline = xformat("%s (%s)", state, list);
+    strings_free(&changes);
+    free(list);
+    free(state);
+    return headline;
+}
+
+char *report_finding_line(const Finding *finding)
+{
+    return finding->change == CHANGE_NONE
+               ? xstrdup(finding->summary)
+               : xformat("[%s] %s", change_names[finding->change], finding->summary);
+}
+
+bool report_note_warns(const Note *note)
+{
+    static const char *const kinds[] = {"no-network", "mpi-network", "comparison", "unsettled"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (strcmp(note->kind, kinds[i]) == 0)
+            return true;
+    return false;
 }
 
 bool report_write(const Report *report, const char *folder, Error *error)
@@ -36,10 +74,13 @@ bool report_write(const Report *report, const char *folder, Error *error)
     json_t *findings = findings_to_json(report->findings);
     if (report->comparison)
         json_object_set_new(findings, "comparison", comparison_to_json(report->comparison));
-    bool ok = file_replace(folder, "findings.json", json_write_indented, findings, error) &&
-              file_replace(folder, "index.html", page_write, report, error);
+    bool ok = file_replace(folder, "findings.json", json_write_indented, findings, error);
     json_decref(findings);
-    for (size_t map = 0; ok && map < report->run->map_count; map++)
-        ok = write_heatmap(report, map, folder, error);
+    if (!ok)
+        return false;
+    Atlas atlas = atlas_new(report);
+    ok = file_replace(folder, "index.html", page_write, &atlas, error) &&
+         pictures_write(&atlas, folder, error);
+    atlas_free(&atlas);
     return ok;
 }

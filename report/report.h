@@ -10,9 +10,16 @@ typedef struct {
     const Findings *findings;
     const Topology *topology;     /* or NULL */
     const Comparison *comparison; /* with an earlier run, or NULL */
+    double expect;                /* as in the Inquiry */
 } Report;
 
 bool report_write(const Report *report, const char *folder, Error *error);
 
-/* "Healthy", "2 faults found", ... */
+/* "Healthy: no fault found", "2 faults found (1 new, 1 same, 1 fixed)", ... */
 char *report_headline(const Report *report);
+
+/* The summary, after its change if it has one. */
+char *report_finding_line(const Finding *finding);
+
+/* Whether the note limits how far the verdict can be trusted. */
+bool report_note_warns(const Note *note);

@@ -1,54 +1,12 @@
 #include "report/terminal.h"
 
 #include "base/alloc.h"
-#include "base/stats.h"
-#include "base/units.h"
+#include "report/view/summary.h"
+#include "report/view/sweep.h"
 
 #include <stdlib.h>
 
-enum { MAPS_LISTED = 32, FINDINGS_LISTED = 12, NOTES_LISTED = 12, MOST_SAMPLED_SIDE = 1024 };
-
-/* The median of a large map is taken from evenly spaced rows. */
-static double median_of(const Run *run, const Map *map, MatrixKind kind, bool network)
-{
-    size_t side = map_side(map), count = 0;
-    size_t stride = 1 + side * side / ((size_t)MOST_SAMPLED_SIDE * MOST_SAMPLED_SIDE + 1);
-    double *values = xcalloc((side / stride + 1) * side, sizeof *values);
-    for (size_t from = 0; from < side; from += stride)
-        for (size_t to = 0; to < side; to++)
-            if (map_crosses_network(run, map, from, to) == network)
-                values[count++] = map_value(map, kind, from, to);
-    double median = stats_median(values, count);
-    free(values);
-    return median;
-}
-
-static void print_paths(const Run *run, const Map *map, bool network, FILE *out)
-{
-    size_t pairs = 0;
-    double lowest = INFINITY, highest = 0;
-    for (size_t from = 0; from < map_side(map); from++) {
-        for (size_t to = 0; to < map_side(map); to++) {
-            double rate = map_bandwidth(map, from, to);
-            if (isnan(rate) || map_crosses_network(run, map, from, to) != network)
-                continue;
-            pairs++;
-            lowest = rate < lowest ? rate : lowest;
-            highest = rate > highest ? rate : highest;
-        }
-    }
-    if (!pairs)
-        return;
-    char *title = map_title(map);
-    double latency = median_of(run, map, MATRIX_LATENCY, network);
-    fprintf(out, "%s: %zu pair%s %s, median %s (%s to %s)", title, pairs, text_plural(pairs),
-            network ? "between hosts" : "inside a host",
-            format_rate(median_of(run, map, MATRIX_BANDWIDTH, network)).text, format_rate(lowest).text,
-            format_rate(highest).text);
-    fprintf(out, "%s%s\n", isnan(latency) ? "" : ", latency ",
-            isnan(latency) ? "" : format_seconds(latency).text);
-    free(title);
-}
+enum { SWEEPS_LISTED = 32, LOCAL_LISTED = 2, STEPS_LISTED = 32, LINES_LISTED = 12 };
 
 static void print_rest(size_t count, size_t listed, const char *what, FILE *out)
 {
@@ -56,26 +14,110 @@ static void print_rest(size_t count, size_t listed, const char *what, FILE *out)
         fprintf(out, "(%zu more %s on the page)\n", count - listed, what);
 }
 
+static void print_change(const Report *report, size_t map, FILE *out)
+{
+    const MapMatch *match = report->comparison ? comparison_match(report->comparison, map) : NULL;
+    if (match && match->same_settings && !isnan(match->ratio))
+        fprintf(out, "; %s since the earlier run", measure_format(MEASURE_CHANGE, match->ratio).text);
+}
+
+static void print_map(const Report *report, size_t map, FILE *out)
+{
+    static const char *const places[] = {[PATH_NETWORK] = "between hosts", [PATH_INSIDE] = "inside a host"};
+    Summary summary = summary_of(&(Field){report, map, MEASURE_BANDWIDTH});
+    Quantiles latency[PATH_COUNT];
+    summary_quantiles(&(Field){report, map, MEASURE_LATENCY}, latency);
+    char *title = map_title(&report->run->maps[map]);
+    for (Path path = 0; path < PATH_COUNT; path++) {
+        const PathSummary *rates = &summary.paths[path];
+        if (!rates->values)
+            continue;
+        fprintf(out, "%s: %zu pair%s %s, median %s (%s to %s)", title, rates->values,
+                text_plural(rates->values), places[path], format_rate(rates->quantiles.median).text,
+                format_rate(rates->least).text, format_rate(rates->most).text);
+        if (!isnan(latency[path].median))
+            fprintf(out, ", latency %s", format_seconds(latency[path].median).text);
+        if (path == summary.main)
+            print_change(report, map, out);
+        fputc('\n', out);
+    }
+    free(title);
+}
+
+/* Every step of a sweep where there is room, else only the map that stands for it. */
+static void print_sweep(const Report *report, const Sweep *sweep, FILE *out)
+{
+    for (size_t i = 0; i < sweep->count; i++)
+        if (report->run->map_count <= STEPS_LISTED || sweep->maps[i] == sweep->lead)
+            print_map(report, sweep->maps[i], out);
+    char *plateau = sweep_describe(report->run, sweep);
+    if (plateau)
+        fprintf(out, "%s\n", plateau);
+    free(plateau);
+}
+
+static void print_maps(const Report *report, FILE *out)
+{
+    size_t count, listed = 0, local = 0;
+    Sweep *sweeps = sweeps_find(report, &count);
+    for (const Sweep *sweep = sweeps; sweep < sweeps + count && listed < SWEEPS_LISTED; sweep++) {
+        if (sweep->local && local++ >= LOCAL_LISTED)
+            continue;
+        print_sweep(report, sweep, out);
+        listed++;
+    }
+    print_rest(count, listed, "maps", out);
+    sweeps_free(sweeps, count);
+}
+
+static void print_differences(const Comparison *comparison, FILE *out)
+{
+    for (size_t i = 0; i < comparison->difference_count && i < LINES_LISTED; i++) {
+        const Difference *one = &comparison->differences[i];
+        fprintf(out, "Changed (%s): %s", difference_names[one->kind], one->part);
+        if (*one->before)
+            fprintf(out, ", was %s", one->before);
+        if (*one->after)
+            fprintf(out, ", now %s", one->after);
+        fputc('\n', out);
+    }
+    print_rest(comparison->difference_count, LINES_LISTED, "changes", out);
+}
+
+static void print_notes(const Findings *findings, FILE *out)
+{
+    size_t listed = 0;
+    for (int warnings = 1; warnings >= 0; warnings--) {
+        for (size_t i = 0; i < findings->note_count && listed < LINES_LISTED; i++) {
+            if (report_note_warns(&findings->notes[i]) != warnings)
+                continue;
+            fprintf(out, "%s: %s\n", warnings ? "Warning" : "Note", findings->notes[i].text);
+            listed++;
+        }
+    }
+    print_rest(findings->note_count, listed, "notes", out);
+}
+
+static void print_findings(const Findings *findings, FILE *out)
+{
+    for (size_t i = 0; i < findings->count && i < LINES_LISTED; i++) {
+        const Finding *finding = &findings->items[i];
+        char *line = report_finding_line(finding);
+        fprintf(out, "%2zu. %s.\n    %s\n    %s\n", i + 1, line, finding->evidence, finding->action);
+        free(line);
+    }
+    print_rest(findings->count, LINES_LISTED, "findings", out);
+}
+
 void terminal_print(const Report *report, const char *folder, FILE *out)
 {
-    const Run *run = report->run;
-    const Findings *findings = report->findings;
-    for (size_t i = 0; i < run->map_count && i < MAPS_LISTED; i++) {
-        print_paths(run, &run->maps[i], true, out);
-        print_paths(run, &run->maps[i], false, out);
-    }
-    print_rest(run->map_count, MAPS_LISTED, "maps", out);
-    for (size_t i = 0; i < findings->note_count && i < NOTES_LISTED; i++)
-        fprintf(out, "Note: %s\n", findings->notes[i].text);
-    print_rest(findings->note_count, NOTES_LISTED, "notes", out);
+    print_maps(report, out);
+    if (report->comparison)
+        print_differences(report->comparison, out);
+    print_notes(report->findings, out);
     char *headline = report_headline(report), *plain_folder = text_printable(folder ? folder : "");
     fprintf(out, "\n%s.\n", headline);
-    for (size_t i = 0; i < findings->count && i < FINDINGS_LISTED; i++) {
-        const Finding *finding = &findings->items[i];
-        fprintf(out, "%2zu. %s.\n    %s\n    %s\n", i + 1, finding->summary, finding->evidence,
-                finding->action);
-    }
-    print_rest(findings->count, FINDINGS_LISTED, "findings", out);
+    print_findings(report->findings, out);
     if (folder)
         fprintf(out, "\nReport: %s/index.html\n", plain_folder);
     fflush(out);

@@ -51,7 +51,7 @@ ExitCode judge_and_report(const Inquiry *inquiry, const Input *baseline, const J
                           const char *folder, FILE *out, Error *error)
 {
     Findings findings = diagnose(inquiry);
-    Report report = {inquiry->run, &findings, inquiry->topology};
+    Report report = {inquiry->run, &findings, inquiry->topology, .expect = inquiry->expect};
     Comparison comparison = {0};
     if (baseline && baseline->run) {
         Inquiry earlier = earlier_inquiry(baseline, inquiry);

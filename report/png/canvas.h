@@ -1,11 +1,7 @@
-/* A picture in memory. Colours are 0xRRGGBB. What falls outside the picture is dropped. */
+/* A picture in memory. What falls outside the picture is dropped. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-
-typedef uint32_t Colour;
+#include "report/view/palette.h"
 
 typedef struct {
     int width, height;

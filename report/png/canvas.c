@@ -1,10 +1,12 @@
-#include "report/canvas.h"
+#include "report/png/canvas.h"
 
 #include "base/alloc.h"
 
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 Canvas canvas_new(int width, int height, Colour background)
 {
@@ -32,9 +34,14 @@ void canvas_blend(Canvas *canvas, int x, int y, Colour colour, double opacity)
 
 void canvas_fill(Canvas *canvas, Box box, Colour colour)
 {
-    for (int y = box.y; y < box.y + box.height; y++)
-        for (int x = box.x; x < box.x + box.width; x++)
-            canvas_blend(canvas, x, y, colour, 1);
+    const uint8_t pixel[3] = {colour >> 16, colour >> 8 & 0xff, colour & 0xff};
+    int left = MAX(box.x, 0), right = MIN(box.x + box.width, canvas->width);
+    int bottom = MIN(box.y + box.height, canvas->height);
+    for (int y = MAX(box.y, 0); y < bottom; y++) {
+        uint8_t *row = canvas->pixels + 3 * (size_t)y * canvas->width;
+        for (int x = left; x < right; x++)
+            memcpy(row + 3 * x, pixel, 3);
+    }
 }
 
 void canvas_outline(Canvas *canvas, Box box, int thickness, Colour colour)

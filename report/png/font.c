@@ -1,4 +1,4 @@
-#include "report/font.h"
+#include "report/png/font.h"
 
 #include "base/alloc.h"
 

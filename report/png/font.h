@@ -1,7 +1,7 @@
 /* A built-in stroke font for ASCII, as compute nodes have no fonts. Other characters show as '?'. */
 #pragma once
 
-#include "report/canvas.h"
+#include "report/png/canvas.h"
 
 typedef struct {
     double height; /* of a capital, in pixels */

@@ -1,0 +1,147 @@
+#include "report/page/data.h"
+
+#include "base/alloc.h"
+#include "report/findings_json.h"
+#include "report/page/fabric_json.h"
+#include "report/page/maps_json.h"
+#include "run/manifest.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { MOST_FINDINGS = 1000, MOST_MARKS = 150000, MOST_EVENTS = 10000, MOST_DIFFERENCES = 5000 };
+enum { FACTS_BYTES = 6 << 20 };
+
+/* The step at which a list is sampled so that `most` of it remain. */
+static size_t stride_for(size_t count, size_t most)
+{
+    return count <= most ? 1 : (count + most - 1) / most;
+}
+
+/* Three numbers a mark: map, from and to, with -1 for any. */
+static json_t *marks_json(const Finding *finding, size_t stride)
+{
+    json_t *marks = json_array();
+    for (size_t i = 0; i < finding->mark_count; i += stride) {
+        Mark mark = finding->marks[i];
+        json_array_append_new(marks, json_integer((json_int_t)mark.map));
+        json_array_append_new(marks, json_integer((int32_t)mark.pair.from));
+        json_array_append_new(marks, json_integer((int32_t)mark.pair.to));
+    }
+    return marks;
+}
+
+static json_t *diagnosis_json(const Findings *findings)
+{
+    Findings listed = *findings;
+    listed.count = MIN(findings->count, MOST_FINDINGS);
+    json_t *diagnosis = findings_to_json(&listed);
+    size_t room = MOST_MARKS;
+    for (size_t i = 0; i < listed.count; i++) {
+        const Finding *finding = &listed.items[i];
+        size_t stride = stride_for(finding->mark_count, room / (listed.count - i));
+        room -= (finding->mark_count + stride - 1) / stride;
+        json_object_update_new(
+            json_array_get(json_object_get(diagnosis, "findings"), i),
+            json_pack("{so sb}", "marks", marks_json(finding, stride), "sampled", stride > 1));
+    }
+    for (size_t i = 0; i < findings->note_count; i++)
+        json_object_set_new(json_array_get(json_object_get(diagnosis, "notes"), i), "warns",
+                            json_boolean(report_note_warns(&findings->notes[i])));
+    json_object_set_new(diagnosis, "count", json_integer((json_int_t)findings->count));
+    return diagnosis;
+}
+
+static void add_facts(const Run *run, const Host *host, json_t *hosts, size_t *room)
+{
+    json_t *json = json_array_get(hosts, (size_t)(host - run->hosts));
+    size_t bytes = json_dumpb(host->facts, NULL, 0, JSON_COMPACT);
+    if (!json_object_get(json, "facts") && bytes <= *room) {
+        json_object_set(json, "facts", host->facts);
+        *room -= bytes;
+    }
+}
+
+/* Where there is no room for every host's facts, those that findings name come first. */
+static json_t *hosts_json(const Report *report)
+{
+    const Run *run = report->run;
+    json_t *hosts = json_array();
+    for (const Host *host = run->hosts; host < run->hosts + run->host_count; host++)
+        json_array_append_new(hosts, json_pack("{ss ss*}", "name", host->name, "absence",
+                                               host->silent     ? "silent"
+                                               : host->excluded ? "excluded"
+                                                                : NULL));
+    size_t room = FACTS_BYTES;
+    for (size_t i = 0; i < report->findings->count && i < MOST_FINDINGS; i++) {
+        const Strings *parts = &report->findings->items[i].parts;
+        const char *port;
+        const Host *host = parts->count ? part_host(run, parts->items[0], &port) : NULL;
+        if (host)
+            add_facts(run, host, hosts, &room);
+    }
+    for (size_t host = 0; host < run->host_count; host++)
+        add_facts(run, &run->hosts[host], hosts, &room);
+    return hosts;
+}
+
+static json_t *endpoints_json(const Run *run)
+{
+    json_t *endpoints = json_array();
+    for (const Endpoint *one = run->endpoints; one < run->endpoints + run->endpoint_count; one++)
+        json_array_append_new(endpoints,
+                              json_pack("{ss sI ss*}", "name", one->name, "host", (json_int_t)one->host,
+                                        "port", *one->port ? one->port : NULL));
+    return endpoints;
+}
+
+static json_t *events_json(const Run *run)
+{
+    json_t *events = json_array();
+    size_t stride = stride_for(run->observation_count, MOST_EVENTS);
+    for (size_t i = 0; i < run->observation_count; i += stride) {
+        const Observation *seen = &run->observations[i];
+        double usual = map_bandwidth(&run->maps[seen->map], seen->pair.from, seen->pair.to);
+        json_array_append_new(
+            events, json_pack("{sb sI si si si so so sf}", "soak", seen->occasion == OBSERVED_IN_SOAK, "map",
+                              (json_int_t)seen->map, "from", (int)seen->pair.from, "to", (int)seen->pair.to,
+                              "status", seen->status, "rate", json_quantity(seen->bandwidth), "usual",
+                              json_quantity(usual), "seconds", seen->seconds));
+    }
+    return json_pack("{so sI}", "list", events, "count", (json_int_t)run->observation_count);
+}
+
+static json_t *baseline_json(const Comparison *comparison)
+{
+    json_t *differences = json_array();
+    for (size_t i = 0; i < comparison->difference_count && i < MOST_DIFFERENCES; i++) {
+        const Difference *one = &comparison->differences[i];
+        json_array_append_new(differences, json_pack("[ssss]", difference_names[one->kind], one->part,
+                                                     one->before, one->after));
+    }
+    return json_pack("{ss so sI}", "started", comparison->before->started, "differences", differences,
+                     "count", (json_int_t)comparison->difference_count);
+}
+
+json_t *page_data(const Atlas *atlas)
+{
+    const Report *report = atlas->report;
+    const Run *run = report->run;
+    char *headline = report_headline(report);
+    json_t *data =
+        json_pack("{ss ss ss sf sO sO sO sO?}", "version", FABRICMAP_VERSION, "headline", headline, "started",
+                  run->started, "seconds", run->seconds, "settings", run->settings, "software", run->software,
+                  "timer", run->timer, "collectives", json_object_get(run->extras, "collectives"));
+    json_object_set_new(data, "diagnosis", diagnosis_json(report->findings));
+    json_object_set_new(data, "hosts", hosts_json(report));
+    json_object_set_new(data, "endpoints", endpoints_json(run));
+    json_object_set_new(data, "maps", maps_json(atlas));
+    json_object_set_new(data, "sweeps", sweeps_json(atlas));
+    json_object_set_new(data, "events", events_json(run));
+    json_object_set_new(data, "colours", colours_json());
+    if (report->comparison)
+        json_object_set_new(data, "baseline", baseline_json(report->comparison));
+    fabric_add_json(report, data);
+    free(headline);
+    return data;
+}

@@ -1,0 +1,10 @@
+/* One map as a picture. */
+#pragma once
+
+#include "report/png/canvas.h"
+#include "report/view/atlas.h"
+
+Canvas heatmap_draw(const Atlas *atlas, size_t map);
+
+/* The map over its earlier self, and below that both on one scale. The map must have a MEASURE_CHANGE. */
+Canvas heatmap_draw_change(const Atlas *atlas, size_t map);

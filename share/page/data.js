@@ -1,0 +1,109 @@
+// What report/page wrote into the page, and its types.
+
+/**
+ * @typedef {"bandwidth" | "spread" | "latency" | "expected" | "before" | "change"} Measure
+ * @typedef {[low: number, high: number]} Scale
+ *
+ * @typedef {object} PathSummary Either the pairs between hosts, or those inside a host.
+ * @property {number} values
+ * @property {number} failures
+ * @property {number | null} median
+ * @property {Scale} scale
+ * @property {number} [top] The upper end of the bins.
+ * @property {number[]} [bins]
+ * @property {[from: number, to: number, value: number][]} [worst]
+ *
+ * @typedef {{main: number, paths: (PathSummary | null)[]}} Summary
+ * @typedef {{size: number, window: number, fields: {bandwidth: Summary} & {[M in Measure]?: Summary}}} FabricMap
+ *
+ * @typedef {object} Sweep Maps that differ only in size and window.
+ * @property {string} title
+ * @property {string} layer
+ * @property {string} rail
+ * @property {string} pattern
+ * @property {boolean} local Inside one of several hosts.
+ * @property {boolean} isRail
+ * @property {boolean} routed Whether its expected rates foresee contention.
+ * @property {number[]} members Positions in `endpoints`.
+ * @property {number[]} maps By size, then by window.
+ * @property {number} lead The map that stands for them all.
+ * @property {number} plateau
+ * @property {string | null} verdict
+ * @property {string} medians Base64 of two floats a member, in the lead map: as sender, as receiver.
+ *
+ * @typedef {object} Finding
+ * @property {string} kind
+ * @property {string[]} parts
+ * @property {string} problem
+ * @property {string} summary
+ * @property {string} evidence
+ * @property {string} action
+ * @property {string[]} alternatives
+ * @property {boolean} confirmed
+ * @property {string} [change]
+ * @property {number[]} marks Three numbers each: map, from, to; -1 is any member.
+ * @property {boolean} sampled Only some of its marks are here.
+ *
+ * @typedef {Record<string, any>} Facts As in docs/evidence.md. Any key may be absent.
+ * @typedef {{name: string, absence?: string, facts?: Facts}} Host
+ * @typedef {{name: string, host: number, port?: string, leaf?: number}} Endpoint
+ * @typedef {{soak: boolean, map: number, from: number, to: number, status: number, rate: number | null,
+ *   usual: number | null, seconds: number}} Observation
+ * @typedef {{name: string, level: number, finding: number,
+ *   adapters: [name: string, port: number, finding: number][]}} Switch
+ * @typedef {{switches: Switch[], bundles: [number, number][], faulty: [number, number, finding: number][],
+ *   cables: number, cut: boolean, implied: boolean}} Fabric
+ *
+ * @typedef {object} Data
+ * @property {string} version
+ * @property {string} headline
+ * @property {string} started
+ * @property {number} seconds
+ * @property {{verdict: string, count: number, findings: Finding[], notes: {text: string, warns: boolean}[]}} diagnosis
+ * @property {Host[]} hosts
+ * @property {Endpoint[]} endpoints
+ * @property {FabricMap[]} maps
+ * @property {Sweep[]} sweeps
+ * @property {{list: Observation[], count: number}} events
+ * @property {Fabric} [fabric]
+ * @property {{started: string, differences: string[][], count: number}} [baseline]
+ * @property {unknown} collectives
+ * @property {Facts} settings
+ * @property {Facts} software
+ * @property {Facts} timer
+ * @property {{palettes: Record<Measure, number[][]>, failed: number, corrupt: number, recovered: number,
+ *   diagonal: number}} colours
+ */
+
+/** @type {Data} */
+export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/** In a field, NaN is a pair that was not measured, and these stand for pairs without a value. */
+export const CODES = { recovered: -1, timeout: -2, error: -3, corrupt: -4 };
+
+/** For each map, its sweep. @type {Sweep[]} */
+export const sweepOf = [];
+for (const sweep of data.sweeps) for (const map of sweep.maps) sweepOf[map] = sweep;
+
+/** The sweeps that cross the network, or all of them on a single host. */
+export const wideSweeps = data.sweeps.filter((sweep) => !sweep.local);
+
+/** @param {number} map @param {number} member */
+export const endpointAt = (map, member) => data.endpoints[sweepOf[map].members[member]];
+
+/** @param {Endpoint} endpoint */
+export const switchName = ({ leaf }) => (leaf === undefined ? "" : (data.fabric?.switches[leaf].name ?? ""));
+
+/** The statistics of the pairs that a map is about. @param {number} map @param {Measure} measure */
+export function mainSummary(map, measure) {
+  const summary = data.maps[map].fields[measure];
+  return summary?.paths[summary.main] ?? undefined;
+}
+
+/** @param {string} base64 */
+export function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes.buffer;
+}

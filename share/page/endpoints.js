@@ -1,0 +1,47 @@
+// The endpoints of the map in view, with their rates and their ports' counters.
+import { findingOfEndpoint } from "./blame.js";
+import { data, sweepOf, switchName } from "./data.js";
+import { card, fill, remark } from "./dom.js";
+import { asFacts, counterColumns, flagged, listFacts } from "./facts.js";
+import { mediansOf } from "./field.js";
+import { formatValue, mapTitle } from "./format.js";
+import { createTable, findingBadge } from "./table.js";
+import { fitsSearch, view, watch } from "./view.js";
+
+/** @typedef {import("./data.js").Endpoint & {rank: number, rates: Float32Array, finding?: number}} Row */
+
+/** All of its host's, where the layer does not say which port it used. @param {Row} row */
+function portsOfEndpoint({ host, port }) {
+  const ports = listFacts(asFacts(data.hosts[host].facts).ports);
+  return ports.filter(({ name, facts }) => !port || name === port || facts.netdev === port).map(({ facts }) => facts);
+}
+
+export function endpointsSection() {
+  /** @type {import("./table.js").Column<Row>[]} */
+  const rateColumns = ["Sends", "Receives"].map((title, direction) => ({
+    title,
+    value: ({ rates }) => rates[direction],
+    show: (rate) => flagged(formatValue("bandwidth", rate), rate < 0),
+  }));
+  const table = createTable([
+    { title: "Endpoint", value: ({ name }) => name },
+    { title: "Switch", value: switchName },
+    { title: "Position", value: ({ rank }) => rank },
+    ...rateColumns,
+    ...counterColumns(portsOfEndpoint),
+    { title: "Finding", value: ({ finding }) => finding, show: findingBadge },
+  ]);
+  const about = remark("");
+  watch(["map", "find"], () => {
+    const sweep = sweepOf[view.map];
+    const medians = mediansOf(sweep);
+    const rows = sweep.members.map((endpoint, rank) => (
+      { ...data.endpoints[endpoint], rank, rates: medians.subarray(2 * rank, 2 * rank + 2), finding: findingOfEndpoint.get(endpoint) }));
+    /** @param {Row} row */
+    const slower = ({ rates }) => Math.min(...rates) || Number.MAX_VALUE;
+    rows.sort((a, b) => Number(a.finding === undefined) - Number(b.finding === undefined) || slower(a) - slower(b));
+    table.show(rows.filter(({ name }) => fitsSearch(name)));
+    fill(about, `Medians over all partners in ${mapTitle(sweep.lead)}. Those with a finding come first, then the slowest.`);
+  });
+  return card("endpoints", "Endpoints", about, table.element);
+}

@@ -1,0 +1,74 @@
+// Table columns for what nodes say of themselves (docs/evidence.md). A key may be absent, and then so is its cell.
+import { html } from "./dom.js";
+import { formatCount, formatPlain, formatRate } from "./format.js";
+
+/** @typedef {import("./data.js").Facts} Facts */
+
+/** @param {unknown} value @returns {Facts} */
+export const asFacts = (value) => (value && typeof value === "object" ? value : {});
+
+/** An object of objects, as a list. @param {unknown} value */
+export const listFacts = (value) => Object.entries(asFacts(value)).map(([name, facts]) => ({ name, facts: asFacts(facts) }));
+
+/** @param {string} text @param {boolean} alarming */
+export const flagged = (text, alarming) => (alarming ? html("span", { class: "alarm" }, text) : text);
+
+/**
+ * A column for one key. `format` is for numbers; anything else reads as it is.
+ * @param {string} title @param {string} key @param {(value: number) => string} [format]
+ * @returns {import("./table.js").Column<{facts: Facts}>}
+ */
+export const factColumn = (title, key, format = String) => ({
+  title,
+  value: ({ facts }) => (typeof facts[key] === "number" ? facts[key] : formatPlain(facts[key])),
+  show: (value) => (typeof value === "number" ? format(value) : value),
+});
+
+/** @param {Facts} pcie */
+function describePcie({ speed, width, max_speed, max_width, upstream_speed, upstream_width, acs }) {
+  /** @param {unknown} rate @param {unknown} lanes */
+  const link = (rate, lanes) => `${formatPlain(rate)} GT/s ×${formatPlain(lanes)}`;
+  return [
+    speed && link(speed, width),
+    (speed < max_speed || width < max_width) && `of ${link(max_speed, max_width)}`,
+    upstream_speed && `behind ${link(upstream_speed, upstream_width)}`,
+    acs && "with ACS",
+  ].filter(Boolean).join(" ");
+}
+
+/** @type {import("./table.js").Column<{facts: Facts}>} */
+export const pcieColumn = {
+  title: "PCIe",
+  value: ({ facts }) => describePcie(asFacts(facts.pcie)),
+  show: (text, { facts: { pcie } }) => flagged(text, pcie.width < pcie.max_width),
+};
+
+/** @type {import("./table.js").Column<{facts: Facts}>} */
+export const linkColumn = {
+  title: "Link",
+  value: ({ facts: { width, speed, data_rate } }) =>
+    [width && `${formatPlain(width)}×`, formatPlain(speed), data_rate > 0 && formatRate(Number(data_rate))].filter(Boolean).join(" "),
+};
+
+/**
+ * How far each kind of counter rose, over some ports. A counter that says nothing is never taken for zero.
+ * @template Row @param {(row: Row) => Facts[]} portsOf @returns {import("./table.js").Column<Row>[]}
+ */
+export function counterColumns(portsOf) {
+  /** @param {Row} row */
+  const countersOf = (row) => portsOf(row).filter(({ counters }) => counters).map(({ counters }) => asFacts(counters));
+  return ["Errors", "Congestion", "Loss"].map((title) => {
+    /** @param {Row} row */
+    const risen = (row) => countersOf(row).flatMap((counters) => Object.entries(asFacts(counters[title.toLowerCase()])));
+    return {
+      title,
+      value: (row) => (countersOf(row).length ? risen(row).reduce((sum, [, rise]) => sum + Number(rise), 0) : undefined),
+      show: (sum, row) => {
+        const unknown = countersOf(row).flatMap((counters) => counters.unknown ?? []);
+        const details = [...risen(row).map(([name, rise]) => `${name} +${rise}`), ...unknown.map((name) => `${name} unknown`)];
+        const text = formatCount(sum) + (unknown.length ? " ?" : "");
+        return html("span", { title: details.join("\n") }, flagged(text, title === "Errors" && sum > 0));
+      },
+    };
+  });
+}

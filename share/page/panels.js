@@ -1,0 +1,28 @@
+// Small heatmaps that stand side by side, and open in the large one.
+import { mainSummary } from "./data.js";
+import { html, reveal, svg } from "./dom.js";
+import { loadField } from "./field.js";
+import { formatValue } from "./format.js";
+import { findingFrames, plotOf } from "./overlay.js";
+import { paintCells, rasterize } from "./raster.js";
+import { WHOLE, setView, view } from "./view.js";
+
+/** No panel is ever narrower, so that no cell is lost in scaling. */
+const PANEL_PIXELS = 128;
+
+/** @param {number} map @param {import("./data.js").Measure} measure @param {string} title */
+export function panel(map, measure, title) {
+  const field = loadField(map, measure);
+  const raster = rasterize(field, PANEL_PIXELS, { ...view, ...WHOLE });
+  const canvas = html("canvas", { class: "hatched" });
+  paintCells(canvas, field, raster);
+  const frames = measure === "before" ? [] : findingFrames(plotOf(map, raster.frame, PANEL_PIXELS * 2));
+  const click = () => {
+    setView({ map, measure });
+    reveal("heatmap");
+  };
+  return html("button", { class: "panel", click },
+    html("b", {}, title),
+    html("span", {}, `median ${formatValue(measure, mainSummary(map, measure)?.median ?? NaN)}`),
+    html("div", {}, canvas, svg("svg", { viewBox: `0 0 ${PANEL_PIXELS * 2} ${PANEL_PIXELS * 2}` }, frames)));
+}

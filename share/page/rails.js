@@ -1,0 +1,84 @@
+// Every rail of every layer side by side, and each host on each rail.
+import { findingOfEndpoint } from "./blame.js";
+import { colourOf, cssColour, inkOn, scalesOf } from "./colours.js";
+import { data, mainSummary, sweepOf, wideSweeps } from "./data.js";
+import { card, fill, html, remark } from "./dom.js";
+import { badness, mediansOf } from "./field.js";
+import { formatValue } from "./format.js";
+import { colourBars } from "./legend.js";
+import { panel } from "./panels.js";
+import { createTable, findingBadge } from "./table.js";
+import { fitsSearch, view, watch } from "./view.js";
+
+/** @typedef {import("./data.js").Sweep} Sweep */
+
+const MOST_PANELS_A_LAYER = 32;
+
+/** @param {Sweep} sweep */
+const railTitle = ({ rail, layer }) => rail || layer;
+
+/** For each host, its median in its worse direction. @param {Sweep} sweep */
+function worstByHost(sweep) {
+  const worst = new Float32Array(data.hosts.length).fill(NaN);
+  mediansOf(sweep).forEach((median, at) => {
+    const { host } = data.endpoints[sweep.members[at >> 1]];
+    if (badness("bandwidth", median, 1) > badness("bandwidth", worst[host], 1)) worst[host] = median;
+  });
+  return worst;
+}
+
+/** @param {Sweep} sweep @param {number} value */
+function rateChip({ lead }, value) {
+  if (value === -Infinity) return html("span", { class: "chip hatched" }, "absent");
+  const { main } = data.maps[lead].fields.bandwidth;
+  const colour = colourOf("bandwidth", main, scalesOf(lead, "bandwidth")[main], value);
+  return html("span", { class: "chip", style: `background: ${cssColour(colour)}; color: ${inkOn(colour)}` }, formatValue("bandwidth", value));
+}
+
+/** The hosts that fall furthest short of a rail's median come first. @param {Sweep[]} sweeps */
+function hostsByRail(sweeps) {
+  const columns = sweeps.map((sweep) => {
+    const present = new Set(sweep.members.map((endpoint) => data.endpoints[endpoint].host));
+    return worstByHost(sweep).map((value, host) => (present.has(host) ? value : -Infinity));
+  });
+  /** @type {Map<number, number>} */
+  const blamed = new Map();
+  for (const [endpoint, finding] of [...findingOfEndpoint].reverse()) blamed.set(data.endpoints[endpoint].host, finding);
+  const usual = sweeps.map(({ lead }) => mainSummary(lead, "bandwidth")?.median || 1);
+  const shares = data.hosts.map((_, host) => Math.min(0.9, ...columns.map((rates, at) => Math.max(rates[host] / usual[at], -1) || 1)));
+  const hosts = [...data.hosts.keys()].sort((a, b) => shares[a] - shares[b]);
+  /** @type {import("./table.js").Column<number>[]} */
+  const railColumns = sweeps.map((sweep, at) => ({
+    title: railTitle(sweep),
+    value: (host) => columns[at][host],
+    show: (value) => rateChip(sweep, value),
+  }));
+  const table = createTable([
+    { title: "Host", value: (host) => data.hosts[host].name },
+    ...railColumns,
+    { title: "Finding", value: (host) => blamed.get(host), show: findingBadge },
+  ]);
+  return table.show(hosts.filter((host) => fitsSearch(data.hosts[host].name)));
+}
+
+export function railsSection() {
+  if (wideSweeps.length < 2) return undefined;
+  const layers = [...new Set(wideSweeps.map(({ layer }) => layer))];
+  const groups = layers.map((name) => wideSweeps.filter(({ layer }) => layer === name).slice(0, MOST_PANELS_A_LAYER));
+  const [panels, overview] = [html("div", { class: "layers" }), html("div", { id: "hosts-by-rail" })];
+  watch(["order", "columns", "low", "high"], () =>
+    fill(panels, groups.map((sweeps) =>
+      html("div", { style: `--panels: ${sweeps.length}` },
+        html("h3", {}, sweeps[0].layer),
+        html("div", { class: "panels" }, sweeps.map((sweep) => panel(sweep.lead, "bandwidth", railTitle(sweep)))),
+        colourBars(sweeps[0].lead, "bandwidth")))));
+  watch(["map", "find", "low", "high"], () => {
+    const rails = groups.map((sweeps) => sweeps.filter(({ isRail }) => isRail)).filter((sweeps) => sweeps.length > 1);
+    const own = rails.find(([{ layer }]) => layer === sweepOf[view.map].layer) ?? rails.at(0);
+    fill(overview,
+      html("h3", {}, own ? `Hosts by rail, ${own[0].layer}` : "Hosts by layer"),
+      remark("Each host's median in its worse direction. Hosts that fall short come first."),
+      hostsByRail(own ?? groups.map(([first]) => first)));
+  });
+  return card("rails", layers.length > 1 ? "Layers and rails" : "Rails", panels, overview);
+}

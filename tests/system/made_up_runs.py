@@ -1,0 +1,79 @@
+"""Writes run folders of any shape, for the tests of what is drawn."""
+import json
+import re
+
+import numpy
+
+RATE = 24e9
+UNMEASURED, OK, TIMEOUT, ERROR, CORRUPT = range(5)
+
+
+class MadeUpRun:
+    def __init__(self, hosts, seed=1):
+        """`hosts` is a count, or names."""
+        names = [f"n{number:03}" for number in range(hosts)] if isinstance(hosts, int) else hosts
+        self.chance = numpy.random.default_rng(seed)
+        self.matrices = []
+        self.manifest = {"format": 1, "complete": True, "started": "2026-03-14T09:30:00Z", "seconds": 42.0,
+                         "settings": {"size": [1 << 20], "window": [30]}, "extras": {},
+                         "hosts": [{"name": name, "facts": {}} for name in names],
+                         "endpoints": [], "maps": [], "observations": [], "notes": []}
+
+    def add_endpoints(self, port="", hosts=None):
+        """One on each of the hosts. Returns their positions."""
+        endpoints, first = self.manifest["endpoints"], len(self.manifest["endpoints"])
+        for host in hosts or range(len(self.manifest["hosts"])):
+            name = self.manifest["hosts"][host]["name"]
+            endpoints.append({"name": f"{name}/{port}" if port else name, "host": host, "slot": 0, "port": port})
+        return list(range(first, len(endpoints)))
+
+    def add_map(self, endpoints=None, layer="mpi", rail="", size=1 << 20, window=30, rate=RATE):
+        """A healthy map. Returns its matrices by name, to be spoiled before `save`."""
+        endpoints = endpoints or self.add_endpoints(rail)
+        self.manifest["maps"].append({"layer": layer, "rail": rail, "pattern": "shift", "both_ways": False, "seed": 0,
+                                      "size": size, "window": window, "endpoints": endpoints})
+        noise = self.chance.random((3, len(endpoints), len(endpoints)), numpy.float32)
+        self.matrices.append({"bandwidth": rate * (1 - 0.02 * noise[0]), "spread": rate * 0.01 * noise[1],
+                              "latency": 1.5e-6 * (1 + 0.1 * noise[2]),
+                              "status": 1 - numpy.eye(len(endpoints), dtype=numpy.uint8)})
+        return self.matrices[-1]
+
+    def add_sweep(self, sizes, windows, **naming):
+        """Half the rate is reached with 64 KiB in flight."""
+        endpoints = self.add_endpoints(naming.get("rail", ""))
+        for size in sizes:
+            for window in windows:
+                self.add_map(endpoints, size=size, window=window, rate=RATE / (1 + 65536 / (size * window)), **naming)
+
+    def describe_nodes(self, ports):
+        for number, host in enumerate(self.manifest["hosts"]):
+            host["facts"] = {
+                "kernel": "6.8.0", "locked_memory": "unlimited", "shm_bytes": 1 << 39, "iommu": "passthrough",
+                "triad": 14e9, "ranks": {"0": {"cpus": "0-111", "numa_nodes": [0, 1]}},
+                "ports": {name: {"guid": f"0x{0xb83fd20300000000 + 16 * number + rail:x}", "state": "active",
+                                 "link_layer": "InfiniBand", "data_rate": 25e9, "width": 4, "speed": "HDR",
+                                 "firmware": "20.39.1002", "numa_node": rail // 4,
+                                 "pcie": {"speed": 16, "width": 16, "max_speed": 16, "max_width": 16},
+                                 "counters": {"errors": {}, "congestion": {}, "loss": {}, "unknown": []}}
+                          for rail, name in enumerate(ports)}}
+
+    def save(self, folder):
+        (folder / "maps").mkdir(parents=True)
+        for index, (entry, matrices) in enumerate(zip(self.manifest["maps"], self.matrices)):
+            words = "-".join(filter(None, [entry["layer"], entry["rail"], str(index)])).encode()
+            stem = re.sub(rb"[^-A-Za-z0-9]", b"_", words).decode()
+            for name, matrix in matrices.items():
+                numpy.save(folder / f"maps/{stem}-{name}.npy", matrix.astype("u1" if name == "status" else "f4"))
+        (folder / "run.json").write_text(json.dumps(self.manifest))
+        return folder
+
+
+def eight_rails(hosts=16):
+    """n005's fourth port sends at half its rate, with symbol errors."""
+    run, ports = MadeUpRun(hosts), [f"mlx5_{rail}:1" for rail in range(8)]
+    run.describe_nodes(ports)
+    for port in ports:
+        run.add_map(layer="verbs", rail=port)
+    run.matrices[3]["bandwidth"][5] *= 0.5
+    run.manifest["hosts"][5]["facts"]["ports"][ports[3]]["counters"]["errors"] = {"symbol_error": 4121}
+    return run
