@@ -183,7 +183,7 @@ static void note_ports(const Evidence *evidence, Findings *findings)
 /* Each model of adapter has its own series of firmware. Where a driver names no model, the rail stands in. */
 static const char *model_of(const PortFacts *port)
 {
-    return *fact_text(port->facts, "board") ? fact_text(port->facts, "board") : port->rail;
+    return *port->board ? port->board : port->rail;
 }
 
 static void note_firmware(const Evidence *evidence, Findings *findings)

@@ -138,7 +138,12 @@ static double is_far(const json_t *host, const json_t *port)
 
 static PortFacts read_port(const Run *run, size_t host, const char *name, const json_t *facts)
 {
-    PortFacts port = {host, name, .facts = facts, .active = strcmp(fact_text(facts, "state"), "active") == 0};
+    PortFacts port = {host,
+                      name,
+                      fact_text(facts, "board"),
+                      fact_text(facts, "link_layer"),
+                      .facts = facts,
+                      .active = strcmp(fact_text(facts, "state"), "active") == 0};
     const json_t *pcie = json_object_get(facts, "pcie");
     port.own[LINK_RATE] = fact_number(facts, "data_rate");
     port.own[LINK_WIDTH] = fact_number(facts, "width");
@@ -171,8 +176,8 @@ static int compare_peers(const void *one, const void *other)
 {
     const PortFacts *a = *(PortFacts *const *)one, *b = *(PortFacts *const *)other;
     int order = strcmp(a->rail, b->rail);
-    order = order ? order : strcmp(fact_text(a->facts, "board"), fact_text(b->facts, "board"));
-    return order ? order : strcmp(fact_text(a->facts, "link_layer"), fact_text(b->facts, "link_layer"));
+    order = order ? order : strcmp(a->board, b->board);
+    return order ? order : strcmp(a->link_layer, b->link_layer);
 }
 
 static void find_usual(PortFacts **peers, size_t count)

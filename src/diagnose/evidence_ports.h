@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     size_t host;
-    const char *name;
+    const char *name, *board, *link_layer;
     char *rail; /* the name that its peers have in common */
     const json_t *facts;
     bool active;

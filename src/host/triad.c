@@ -1,64 +1,61 @@
+/* STREAM outgrows the caches, and getting that much memory takes a large part of a second. These arrays are
+ * small instead, and are put out of the caches before each pass. */
 #include "host/triad.h"
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/stats.h"
-#include "host/identity.h"
 
-#include <math.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-enum { MEBIBYTE = 1 << 20, ARRAYS = 3, SLICES = 32, PASSES = 2 };
+#if defined(__x86_64__)
+#define EVICT "clflush (%0)"
+#define FENCE "mfence"
+#elif defined(__aarch64__)
+#define EVICT "dc civac, %0"
+#define FENCE "dsb sy"
+#elif defined(__powerpc64__)
+#define EVICT "dcbf 0, %0"
+#define FENCE "sync"
+#endif
 
-/* The arrays together are twice the last cache, within bounds that keep the test short. */
-static size_t array_length(void)
+#ifdef EVICT
+enum { LENGTH = 1 << 17, ARRAYS = 3, LINE = 64 / sizeof(double), PASSES = 7 };
+
+static void evict(const double *memory)
 {
-    double cache = (double)sysconf(_SC_LEVEL3_CACHE_SIZE);
-    double bytes = fmin(fmax(2 * (cache > 0 ? cache : 64 * MEBIBYTE), 48 * MEBIBYTE), 768 * MEBIBYTE);
-    return (size_t)(bytes / ARRAYS / SLICES / 4096) * 4096 / sizeof(double) * SLICES;
+    for (size_t i = 0; i < (size_t)ARRAYS * LENGTH; i += LINE)
+        __asm__ volatile(EVICT : : "r"(memory + i) : "memory");
+    __asm__ volatile(FENCE : : : "memory");
 }
 
-/* Four at a time, which compilers turn into vector instructions at -O2. */
-static void triad(double *restrict a, const double *restrict b, const double *restrict c, size_t length)
+static void triad(double *restrict a, const double *restrict b, const double *restrict c)
 {
-    for (size_t i = 0; i < length; i += 4)
-        for (size_t lane = 0; lane < 4; lane++)
-            a[i + lane] = b[i + lane] + 3 * c[i + lane];
+    for (size_t i = 0; i < LENGTH; i++)
+        a[i] = b[i] + 3 * c[i];
     __asm__ volatile("" : : "r"(a) : "memory");
 }
 
-/* Each slice is timed by itself, and is shorter than a scheduler's turn: a neighbour on the core spoils a
- * few, and the median passes them over. */
-static double time_slices(double *memory, size_t length)
-{
-    size_t slice = length / SLICES;
-    double seconds[PASSES * SLICES];
-    for (size_t i = 0; i < COUNT_OF(seconds); i++) {
-        double *a = memory + i % SLICES * slice;
-        uint64_t start = clock_ticks();
-        triad(a, a + length, a + 2 * length, slice);
-        seconds[i] = clock_ticks_to_seconds(clock_ticks() - start);
-    }
-    double usual = stats_median(seconds, COUNT_OF(seconds));
-    bool disturbed = usual > 2 * stats_quantile(seconds, COUNT_OF(seconds), 0.1);
-    return disturbed ? 0 : (double)(ARRAYS * slice * sizeof *memory) / usual;
-}
-
+/* A pass is far shorter than a scheduler's turn: a neighbour on the core spoils few, and not the median. */
 double triad_measure(void)
 {
-    size_t length = array_length(), bytes = ARRAYS * length * sizeof(double);
-    if (identity_read().free_memory < 4 * bytes)
-        return 0;
-    double *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return 0;
-    /* Getting the pages takes longer than the test. Unwritten ones would all be the kernel's page of zeros.
-     */
-    madvise(memory, bytes, MADV_HUGEPAGE);
-    for (size_t i = 0; i < ARRAYS * length; i += 4096 / sizeof *memory)
-        memory[i] = 1;
-    double rate = time_slices(memory, length);
-    munmap(memory, bytes);
-    return rate;
+    size_t bytes = sizeof(double) * ARRAYS * LENGTH;
+    double *a = xrealloc(NULL, bytes), *b = a + LENGTH, *c = b + LENGTH, seconds[PASSES];
+    for (size_t i = 0; i < LENGTH; i++)
+        a[i] = b[i] = c[i] = 1;
+    for (int pass = 0; pass < PASSES; pass++) {
+        evict(a);
+        uint64_t start = clock_ticks();
+        triad(a, b, c);
+        seconds[pass] = clock_ticks_to_seconds(clock_ticks() - start);
+    }
+    free(a);
+    double usual = stats_median(seconds, PASSES);
+    return usual > 0 && usual < 2 * stats_quantile(seconds, PASSES, 0) ? (double)bytes / usual : 0;
 }
+#else
+double triad_measure(void)
+{
+    return 0;
+}
+#endif

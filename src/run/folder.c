@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-enum { MANIFEST_LIMIT = 1 << 30 };
+enum { MANIFEST_LIMIT = 1 << 30, MOST_HOSTS_INDENTED = 256 };
 
 /* Making maps/ is the claim: of two runs that start together, one fails with EEXIST. */
 static bool claim(const char *folder, bool *taken, Error *error)
@@ -46,10 +46,17 @@ char *folder_create(const char *wanted, Error *error)
     }
 }
 
+static bool write_compact(FILE *out, const void *json)
+{
+    return json_dumpf(json, out, JSON_COMPACT | JSON_REAL_PRECISION(10)) == 0;
+}
+
 bool folder_save_manifest(const Run *run, const char *folder, Error *error)
 {
     json_t *manifest = manifest_from_run(run);
-    bool ok = file_replace(folder, "run.json", json_write_indented, manifest, error);
+    /* No one reads a large run's by eye, and white space would be half of it. */
+    FileWriter write = run->host_count > MOST_HOSTS_INDENTED ? write_compact : json_write_indented;
+    bool ok = file_replace(folder, "run.json", write, manifest, error);
     json_decref(manifest);
     return ok;
 }

@@ -10,23 +10,16 @@
 
 #include <unistd.h>
 
-TEST(the_processors_counter_agrees_with_the_system_clock)
+/* test_base.c checks its rate. */
+TEST(the_clock_uses_the_processors_counter)
 {
+#if defined(__aarch64__) || defined(__powerpc64__)
     /* A busy machine may spoil a calibration, and the clock then rightly does without the counter. */
-    ClockInfo clock = clock_calibrate();
-    for (int tries = 0; tries < 50 && strcmp(clock.source, "clock_gettime") == 0; tries++)
-        clock = clock_calibrate();
-#if defined(__aarch64__)
-    assert_string_equal(clock.source, "cntvct");
-#elif defined(__powerpc64__)
-    assert_string_equal(clock.source, "timebase");
+    for (int tries = 0; strcmp(clock_calibrate().source, "clock_gettime") == 0; tries++)
+        assert_true(tries < 50);
+#else
+    skip(); /* x86 has a steady counter only where its hypervisor says so */
 #endif
-    double early = clock_now();
-    uint64_t start = clock_ticks();
-    double after_start = clock_now();
-    clock_sleep(0.05);
-    double before_end = clock_now(), seconds = clock_ticks_to_seconds(clock_ticks() - start);
-    assert_true(seconds > 0.99 * (before_end - after_start) && seconds < 1.01 * (clock_now() - early));
 }
 
 static Run *run_of_two_hosts(void)
@@ -80,7 +73,7 @@ TEST(a_run_has_the_same_bytes_everywhere)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_processors_counter_agrees_with_the_system_clock),
+        cmocka_unit_test(the_clock_uses_the_processors_counter),
         cmocka_unit_test(a_run_has_the_same_bytes_everywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
