@@ -20,7 +20,8 @@ static bool marks_layer(const Run *run, const Finding *finding, const char *laye
 static double best_carried(const Run *run, const Finding *finding)
 {
     double best = NAN;
-    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+    for (size_t index = 0; index < finding->mark_count; index++) {
+        const Mark *mark = &finding->marks[index];
         const Map *map = &run->maps[mark->map];
         for (size_t other = 0; other < map_side(map); other++) {
             size_t from = mark->pair.from == ANY_MEMBER ? other : mark->pair.from;
@@ -108,7 +109,8 @@ static void explain_slowness(Finding *finding, Suspect suspect, const SuspectPor
 static void cover_marked_ports(const Evidence *evidence, const Finding *finding)
 {
     const Run *run = evidence->run;
-    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+    for (size_t index = 0; index < finding->mark_count; index++) {
+        const Mark *mark = &finding->marks[index];
         const Map *map = &run->maps[mark->map];
         uint32_t member = mark->pair.from == ANY_MEMBER ? mark->pair.to : mark->pair.from;
         size_t first = member == ANY_MEMBER ? 0 : member,

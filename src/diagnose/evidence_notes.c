@@ -223,7 +223,8 @@ static void note_failed_pinning(const Evidence *evidence, Findings *findings)
     const Run *run = evidence->run;
     Census census = {0};
     bool *seen = xcalloc(run->endpoint_count, sizeof *seen);
-    for (const Map *map = run->maps; map < run->maps + run->map_count; map++) {
+    for (size_t index = 0; index < run->map_count; index++) {
+        const Map *map = &run->maps[index];
         for (size_t member = 0; strcmp(map->layer, "mpi") == 0 && member < map_side(map); member++) {
             const Endpoint *endpoint = map_endpoint(run, map, member);
             if (*endpoint->port && !seen[map->endpoints[member]] && !carried_mpi(evidence, endpoint))

@@ -108,7 +108,7 @@ char *port_part(const Evidence *evidence, const PortFacts *port)
 PortFacts *evidence_port(const Evidence *evidence, size_t host, const char *name)
 {
     size_t length = strlen(name);
-    for (size_t i = evidence->first[host]; length && evidence->ports && i < evidence->first[host + 1]; i++) {
+    for (size_t i = evidence->first[host]; length && i < evidence->first[host + 1]; i++) {
         PortFacts *port = &evidence->ports[i];
         bool is_device = port->active && strncmp(port->name, name, length) == 0 && port->name[length] == ':';
         if (is_device || strcmp(port->name, name) == 0 || strcmp(fact_text(port->facts, "netdev"), name) == 0)
@@ -160,7 +160,8 @@ static PortFacts read_port(const Run *run, size_t host, const char *name, const 
 static void name_rails(Evidence *evidence)
 {
     const Run *run = evidence->run;
-    for (const Map *map = run->maps; map < run->maps + run->map_count; map++) {
+    for (size_t index = 0; index < run->map_count; index++) {
+        const Map *map = &run->maps[index];
         for (size_t member = 0; *map->rail && member < map_side(map); member++) {
             const Endpoint *endpoint = map_endpoint(run, map, member);
             PortFacts *port = evidence_port(evidence, endpoint->host, endpoint->port);
@@ -216,13 +217,17 @@ static void group_peers(Evidence *evidence)
 
 Evidence evidence_gather(const Run *run)
 {
-    Evidence evidence = {run, .first = xcalloc(run->host_count + 1, sizeof(size_t))};
+    size_t count = 0;
+    for (size_t host = 0; host < run->host_count; host++)
+        count += json_object_size(json_object_get(run->hosts[host].facts, "ports"));
+    Evidence evidence = {run, xcalloc(count, sizeof(PortFacts)),
+                         .first = xcalloc(run->host_count + 1, sizeof(size_t))};
     double *triads = xcalloc(run->host_count, sizeof *triads);
     for (size_t host = 0; host < run->host_count; host++) {
         const char *name;
         json_t *facts;
         json_object_foreach (json_object_get(run->hosts[host].facts, "ports"), name, facts) {
-            *APPEND(evidence.ports, evidence.count) = read_port(run, host, name, facts);
+            evidence.ports[evidence.count++] = read_port(run, host, name, facts);
         }
         evidence.first[host + 1] = evidence.count;
         triads[host] = fact_number(run->hosts[host].facts, "triad");

@@ -1,2 +1,3 @@
 repo:
   namespace: fabricmap
+  api: v2.0

@@ -1,13 +1,14 @@
 from pathlib import Path
 
-from spack.package import CMakePackage, depends_on, license, variant, version
+from spack.package import depends_on, license, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
 class Fabricmap(CMakePackage):
     """Measures the bandwidth between every pair of a cluster's nodes, draws it, and names the faulty part."""
 
     # The clone that holds this recipe. Give your own remote here if you copy the recipe elsewhere.
-    git = Path(__file__).resolve().parents[4].as_uri()
+    git = Path(__file__).resolve().parents[6].as_uri()
 
     license("BSD-3-Clause")
 
