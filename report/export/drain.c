@@ -38,7 +38,8 @@ static void add_reason(const Run *run, const Finding *finding, Strings *by_host)
 void drain_write(const Run *run, const Findings *findings, FILE *out, FILE *remarks)
 {
     Strings *reasons = xcalloc(run->host_count, sizeof *reasons);
-    for (const Finding *finding = findings->items; finding < findings->items + findings->count; finding++) {
+    for (size_t at = 0; at < findings->count; at++) {
+        const Finding *finding = &findings->items[at];
         if (!finding_is_on_hosts(finding))
             fprintf(remarks, "Left out, as no one host is at fault: %s.\n", finding->summary);
         else if (!finding->confirmed)

@@ -118,12 +118,13 @@ static void add_finding(Exposition *all, const Run *run, const Finding *finding)
     }
 }
 
-/* One endpoint's row or column of a map. Only a run on a single host is judged by paths inside a host. */
+/* One endpoint's row or column of a map. Paths inside a host count only in a map that has no others. */
 typedef struct {
     const Run *run;
     const Map *map;
     size_t member;
     Direction direction;
+    bool one_host;
 } Line;
 
 static char *line_labels(const Line *line)
@@ -135,8 +136,7 @@ static char *line_labels(const Line *line)
     return LABELS("host", line->run->hosts[endpoint->host].name, "endpoint", endpoint->name, "layer",
                   line->map->layer, "rail", line->map->rail, "pattern",
                   pattern_names[line->map->schedule.pattern], "size", size, "window", window, "path",
-                  line->run->host_count > 1 ? "network" : "host", "direction",
-                  direction_names[line->direction]);
+                  line->one_host ? "host" : "network", "direction", direction_names[line->direction]);
 }
 
 static void add_line(Exposition *all, const Line *line)
@@ -147,7 +147,7 @@ static void add_line(Exposition *all, const Line *line)
     for (size_t partner = 0; partner < map_side(map); partner++) {
         size_t from = line->direction == DIRECTION_SEND ? line->member : partner;
         size_t to = line->direction == DIRECTION_SEND ? partner : line->member;
-        if (line->run->host_count > 1 && !map_crosses_network(line->run, map, from, to))
+        if (!line->one_host && !map_crosses_network(line->run, map, from, to))
             continue;
         failed += map_status(map, from, to) > STATUS_OK;
         if (map_status(map, from, to) == STATUS_OK) {
@@ -169,16 +169,19 @@ static void add_line(Exposition *all, const Line *line)
 
 static void add_endpoints(Exposition *all, const Run *run)
 {
-    for (const Endpoint *endpoint = run->endpoints; endpoint < run->endpoints + run->endpoint_count;
-         endpoint++) {
+    for (size_t at = 0; at < run->endpoint_count; at++) {
+        const Endpoint *endpoint = &run->endpoints[at];
         char *labels = LABELS("host", run->hosts[endpoint->host].name, "endpoint", endpoint->name);
         set(all, LINK_RATE, labels, endpoint->link_rate > 0 ? endpoint->link_rate : NAN);
         free(labels);
     }
-    for (const Map *map = run->maps; map < run->maps + run->map_count; map++)
+    for (size_t at = 0; at < run->map_count; at++) {
+        const Map *map = &run->maps[at];
+        bool one_host = map_host_count(run, map, 2) == 1;
         for (size_t member = 0; member < map_side(map); member++)
             for (Direction direction = DIRECTION_SEND; direction <= DIRECTION_RECEIVE; direction++)
-                add_line(all, &(Line){run, map, member, direction});
+                add_line(all, &(Line){run, map, member, direction, one_host});
+    }
 }
 
 static void write_metric(Metric metric, json_t *values, FILE *out)

@@ -28,7 +28,7 @@ static bool is_one_word(const char *text)
 static bool parse_url(Target *target, const char *url, Error *error)
 {
     if (!starts_with(url, "http://") && !starts_with(url, "https://"))
-        return FAIL(error, "the URL must begin with https:// or http://");
+        return FAIL(error, "the upload's URL must begin with https:// or http://");
     if (!is_one_word(url) || strchr(url, '#'))
         return FAIL(error, "in the URL, write a space, a '#' or a letter outside ASCII in its %%XX form");
     const char *authority = strchr(url, '/') + 2, *path = authority + strcspn(authority, "/?");

@@ -24,10 +24,11 @@ ExitCode judge_exit_code(const Findings *findings, const JudgeSettings *settings
 {
     if (!settings->check)
         return EXIT_DONE;
-    for (const Finding *finding = findings->items; finding < findings->items + findings->count; finding++)
-        if (finding->change == CHANGE_NONE || finding->change == CHANGE_NEW ||
-            finding->change == CHANGE_WORSE)
+    for (size_t i = 0; i < findings->count; i++) {
+        Change change = findings->items[i].change;
+        if (change == CHANGE_NONE || change == CHANGE_NEW || change == CHANGE_WORSE)
             return EXIT_CHECK_FAILED;
+    }
     return findings->verdict == VERDICT_INCOMPLETE ? EXIT_INCOMPLETE : EXIT_DONE;
 }
 

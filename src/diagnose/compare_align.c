@@ -123,20 +123,6 @@ static void pair_free(MapPair *pair)
     free(pair->counterpart[AFTER]);
 }
 
-size_t map_host_count(const Run *run, const Map *map, size_t most)
-{
-    size_t *seen = xcalloc(most, sizeof *seen), count = 0;
-    for (size_t member = 0; member < map_side(map) && count < most; member++) {
-        size_t host = map_endpoint(run, map, member)->host, at = 0;
-        while (at < count && seen[at] != host)
-            at++;
-        seen[at] = host;
-        count += at == count;
-    }
-    free(seen);
-    return count;
-}
-
 /* A rail takes its name from one host, so under two names only the members' ports can show it to be one. */
 static bool may_be_one_rail(const Alignment *alignment, const Map *earlier, const Map *later)
 {

@@ -47,8 +47,5 @@ static inline bool run_is_mpigraph(const Run *run)
     return json_object_get(run->software, "mpiGraph") != NULL;
 }
 
-/* How many hosts the map has members on, counting no further than `most`. */
-size_t map_host_count(const Run *run, const Map *map, size_t most);
-
 /* The host that a part names, as the other run has it, or NULL; and in `port` what follows its name. */
 const Host *counterpart_host(const Alignment *alignment, Side side, const char *part, const char **port);

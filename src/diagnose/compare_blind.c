@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "topology/names.h"
 
+#include <string.h>
+
 uint32_t find_fabric_part(const Topology *topology, const Finding *finding)
 {
     size_t count = finding->kind == KIND_CABLE ? topology->cable_count : topology->node_count;
@@ -56,7 +58,12 @@ static json_t *port_facts(const Host *host, const char *port)
     return json_object_get(json_object_get(host->facts, "ports"), port);
 }
 
-/* Errors and settings are known from what a node says of itself. */
+bool rests_on_facts(const Finding *finding)
+{
+    return finding->problem == PROBLEM_ERRORS || finding->problem == PROBLEM_MISCONFIGURED ||
+           (!finding->mark_count && finding->problem != PROBLEM_DEAD);
+}
+
 static const char *why_blind_to_node(const Question *question, const char *part)
 {
     const char *port;
@@ -64,7 +71,7 @@ static const char *why_blind_to_node(const Question *question, const char *part)
     const Host *other = counterpart_host(question->alignment, question->side, part, &port);
     if (!other || other->excluded)
         return "left that host out";
-    if (question->finding->problem != PROBLEM_ERRORS && question->finding->problem != PROBLEM_MISCONFIGURED)
+    if (!rests_on_facts(question->finding))
         return NULL;
     if (json_object_size(own->facts) && !json_object_size(other->facts))
         return "has no facts about that host";
@@ -80,13 +87,20 @@ static double soak_seconds(const Run *run)
     return fmin(json_number_value(json_object_get(run->settings, "duration")), run->seconds);
 }
 
+static bool checks_all_data(const Run *run)
+{
+    const char *how = json_string_value(json_object_get(run->settings, "verify"));
+    return how && strcmp(how, "all") == 0;
+}
+
 const char *why_blind(const Question *question)
 {
     const Finding *finding = question->finding;
     const Run *own = question->alignment->run[question->side],
               *other = question->alignment->run[question->other];
-    if (finding->problem == PROBLEM_CORRUPT && run_is_mpigraph(other))
-        return "did not check the data";
+    if (finding->problem == PROBLEM_CORRUPT &&
+        (run_is_mpigraph(other) || checks_all_data(own) > checks_all_data(other)))
+        return "did not check the data as closely (see --verify)";
     if (finding->problem == PROBLEM_FLAPPING &&
         (run_is_mpigraph(other) || soak_seconds(other) < soak_seconds(own) / 2))
         return "did not watch for long enough (see --duration)";

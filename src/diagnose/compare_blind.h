@@ -13,6 +13,9 @@ typedef struct {
 /* Words to follow "the later run" or "the earlier run", or NULL. */
 const char *why_blind(const Question *question);
 
+/* Whether it is known from what a node says of itself, and not from the matrices. */
+bool rests_on_facts(const Finding *finding);
+
 /* The position of the finding's cable or switch in the topology, or NO_PART. */
 #define NO_PART UINT32_MAX
 uint32_t find_fabric_part(const Topology *topology, const Finding *finding);

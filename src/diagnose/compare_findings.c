@@ -34,10 +34,13 @@ static const char *later_port_name(const Alignment *alignment, const Host *later
     size_t host = (size_t)(later_host - after->hosts);
     const char *renamed = port;
     uint64_t guid = 0;
-    for (const Endpoint *was = before->endpoints; was < before->endpoints + before->endpoint_count; was++)
+    for (size_t at = 0; at < before->endpoint_count; at++) {
+        const Endpoint *was = &before->endpoints[at];
         if (was->host == alignment->host_counterpart[AFTER][host] && strcmp(was->port, port) == 0)
             guid = was->guid;
-    for (const Endpoint *is = after->endpoints; guid && is < after->endpoints + after->endpoint_count; is++) {
+    }
+    for (size_t at = 0; guid && at < after->endpoint_count; at++) {
+        const Endpoint *is = &after->endpoints[at];
         if (is->host == host && strcmp(is->port, port) == 0)
             return port;
         renamed = is->host == host && is->guid == guid ? is->port : renamed;
@@ -87,14 +90,6 @@ static size_t shared_places(const Entry *one, const Entry *other, bool loosely)
     return shared;
 }
 
-static bool marks_map(const Finding *finding, size_t map)
-{
-    for (size_t i = 0; i < finding->mark_count; i++)
-        if (finding->marks[i].map == map)
-            return true;
-    return false;
-}
-
 /* The pair of maps in which both show, or NULL; `apart` tells that both show in some, but never in the same.
  */
 static const MapPair *common_maps(const Alignment *alignment, const Finding *earlier, const Finding *later,
@@ -103,7 +98,8 @@ static const MapPair *common_maps(const Alignment *alignment, const Finding *ear
     bool earlier_shows = false, later_shows = false;
     *apart = false;
     for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {
-        bool was = marks_map(earlier, maps->index[BEFORE]), is = marks_map(later, maps->index[AFTER]);
+        bool was = finding_marks_map(earlier, maps->index[BEFORE]),
+             is = finding_marks_map(later, maps->index[AFTER]);
         if (was && is)
             return maps;
         earlier_shows |= was;
@@ -248,7 +244,8 @@ static Finding fixed_finding(const Alignment *alignment, const Finding *earlier,
     for (size_t i = 0; i < earlier->parts.count; i++)
         strings_add(&fixed.parts, earlier->parts.items[i]);
     for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {
-        for (const Mark *mark = earlier->marks; mark < earlier->marks + earlier->mark_count; mark++) {
+        for (size_t at = 0; at < earlier->mark_count; at++) {
+            const Mark *mark = &earlier->marks[at];
             Pair pair = mark->pair;
             if (mark->map == maps->index[BEFORE] && pair_translate(maps, BEFORE, &pair))
                 finding_mark(&fixed, maps->index[AFTER], pair);

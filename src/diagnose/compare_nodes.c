@@ -33,10 +33,10 @@ static void list_keys(Comparison *comparison, DifferenceKind kind, json_t *befor
         add_difference(comparison, kind, xstrdup(key), value_text(before, key), value_text(after, key));
 }
 
-static char *kernel_text(json_t *facts)
+static char *version_text(const char *program, json_t *facts, const char *key)
 {
-    const char *kernel = json_string_value(json_object_get(facts, "kernel"));
-    return kernel ? xformat("kernel %s", kernel) : NULL;
+    const char *version = json_string_value(json_object_get(facts, key));
+    return version ? xformat("%s %s", program, version) : NULL;
 }
 
 static char *firmware_text(json_t *port)
@@ -99,8 +99,8 @@ static json_t *ports_by_host(const Run *run)
         json_array_append_new(hosts, json_object());
         json_object_update(json_array_get(hosts, host), json_object_get(run->hosts[host].facts, "ports"));
     }
-    for (const Endpoint *endpoint = run->endpoints; endpoint < run->endpoints + run->endpoint_count;
-         endpoint++) {
+    for (size_t at = 0; at < run->endpoint_count; at++) {
+        const Endpoint *endpoint = &run->endpoints[at];
         json_t *ports = json_array_get(hosts, endpoint->host);
         if (*endpoint->port && !json_object_get(ports, endpoint->port))
             json_object_set_new(
@@ -136,6 +136,21 @@ static void list_ports(Comparison *comparison, const char *host, json_t *ports[2
     }
 }
 
+static void list_host(Comparison *comparison, const char *host, json_t *before, json_t *after)
+{
+    add_difference(comparison, DIFFERENCE_SOFTWARE, xstrdup(host), version_text("kernel", before, "kernel"),
+                   version_text("kernel", after, "kernel"));
+    add_difference(comparison, DIFFERENCE_SOFTWARE, xstrdup(host),
+                   version_text("NCCL", json_object_get(before, "nccl"), "version"),
+                   version_text("NCCL", json_object_get(after, "nccl"), "version"));
+    const char *number;
+    json_t *gpu;
+    json_object_foreach (json_object_get(after, "gpus"), number, gpu)
+        add_difference(comparison, DIFFERENCE_ADAPTER, xformat("%s/gpu%s", host, number),
+                       value_text(json_object_get(json_object_get(before, "gpus"), number), "uuid"),
+                       value_text(gpu, "uuid"));
+}
+
 void list_node_differences(const Alignment *alignment, Comparison *comparison)
 {
     const Run *before = alignment->run[BEFORE], *after = alignment->run[AFTER];
@@ -151,8 +166,7 @@ void list_node_differences(const Alignment *alignment, Comparison *comparison)
             if (other == NO_HOST || alignment->run[other_side(side)]->hosts[other].excluded) {
                 add_presence(comparison, side, xstrdup(host->name));
             } else if (side == AFTER) {
-                add_difference(comparison, DIFFERENCE_SOFTWARE, xstrdup(host->name),
-                               kernel_text(before->hosts[other].facts), kernel_text(host->facts));
+                list_host(comparison, host->name, before->hosts[other].facts, host->facts);
                 list_ports(
                     comparison, host->name,
                     (json_t *[]){json_array_get(ports[BEFORE], other), json_array_get(ports[AFTER], i)});

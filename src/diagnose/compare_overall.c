@@ -27,11 +27,12 @@ typedef struct {
 
 static void explain_marks(Explained *explained, const MapPair *maps, Side side, const Finding *finding)
 {
-    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+    for (size_t at = 0; at < finding->mark_count; at++) {
+        const Mark *mark = &finding->marks[at];
         Pair pair = mark->pair;
         if (mark->map != maps->index[side] || (side == BEFORE && !pair_translate(maps, BEFORE, &pair)))
             continue;
-        size_t at = pair.from * explained->side + pair.to;
+        size_t cell = pair.from * explained->side + pair.to;
         if (pair.from == ANY_MEMBER && pair.to == ANY_MEMBER)
             explained->all = true;
         else if (pair.to == ANY_MEMBER)
@@ -39,7 +40,7 @@ static void explain_marks(Explained *explained, const MapPair *maps, Side side, 
         else if (pair.from == ANY_MEMBER)
             explained->columns[pair.to] = true;
         else
-            explained->bits[at / 8] |= 1 << at % 8;
+            explained->bits[cell / 8] |= 1 << cell % 8;
     }
 }
 
@@ -104,10 +105,11 @@ static bool is_heaviest_of_its_sweep(const Alignment *alignment, const Map *map)
 /* The diagnosis blames a whole rail that is slower than the others, or than --expect. */
 static bool is_blamed_as_a_whole(const Findings *findings, size_t map)
 {
-    for (const Finding *finding = findings->items; finding < findings->items + findings->count; finding++)
-        for (size_t i = 0; finding->kind == KIND_RAIL && i < finding->mark_count; i++)
-            if (finding->marks[i].map == map && finding->change != CHANGE_FIXED)
-                return true;
+    for (size_t i = 0; i < findings->count; i++) {
+        const Finding *finding = &findings->items[i];
+        if (finding->kind == KIND_RAIL && finding->change != CHANGE_FIXED && finding_marks_map(finding, map))
+            return true;
+    }
     return false;
 }
 

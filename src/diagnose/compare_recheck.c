@@ -34,7 +34,8 @@ static bool has_layer(const Run *run, const char *layer)
 static bool carried_both_ways(const Run *run, const Host *host, const char *port)
 {
     bool sent = false, received = false;
-    for (const Map *map = run->maps; map < run->maps + run->map_count; map++) {
+    for (size_t at = 0; at < run->map_count; at++) {
+        const Map *map = &run->maps[at];
         for (uint32_t member = 0; member < map_side(map); member++) {
             const Endpoint *endpoint = map_endpoint(run, map, member);
             if (&run->hosts[endpoint->host] != host || (*port && strcmp(endpoint->port, port) != 0))
@@ -58,12 +59,13 @@ static Recheck recheck_unmarked(const Question *question)
     for (size_t map = 0; finding->kind == KIND_HOST && map < own->map_count; map++)
         if (!has_layer(other, own->maps[map].layer))
             return blind("did not measure the same layers");
-    bool seen_in_facts = finding->problem == PROBLEM_ERRORS || finding->problem == PROBLEM_MISCONFIGURED;
+
     for (size_t i = 0; on_hosts && i < finding->parts.count; i++) {
         const char *port;
         const Host *host =
             counterpart_host(question->alignment, question->side, finding->parts.items[i], &port);
-        if (!carried_both_ways(other, host, seen_in_facts || finding->kind == KIND_HOST ? "" : port))
+        if (!carried_both_ways(other, host,
+                               rests_on_facts(finding) || finding->kind == KIND_HOST ? "" : port))
             return blind(not_measured);
     }
     return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
@@ -80,7 +82,8 @@ static Levels mark_levels(const Question *question, const MapPair *maps)
     const Finding *finding = question->finding;
     Levels levels = {xcalloc(finding->mark_count, sizeof(double)),
                      xcalloc(finding->mark_count, sizeof(double))};
-    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+    for (size_t at = 0; at < finding->mark_count; at++) {
+        const Mark *mark = &finding->marks[at];
         Pair there = mark->pair;
         if (mark->map != maps->index[question->side])
             continue;
@@ -133,7 +136,8 @@ static Recheck recheck_shared_part(const Question *question, const MapPair *maps
     const Finding *finding = question->finding;
     const Map *own = maps->map[question->side], *other = maps->map[question->other];
     double step = telling_step(finding, PAIR_STEP - 1), pairs = 0, faster = 0, slower = 0;
-    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+    for (size_t at = 0; at < finding->mark_count; at++) {
+        const Mark *mark = &finding->marks[at];
         bool is_line = mark->pair.from == ANY_MEMBER || mark->pair.to == ANY_MEMBER;
         size_t length = mark->map != maps->index[question->side] ? 0 : is_line ? map_side(own) : 1;
         for (uint32_t i = 0; i < length; i++) {

@@ -112,3 +112,11 @@ const Host *part_host(const Run *run, const char *part, const char **rest)
     *rest = part + longest + (part[longest] == '/');
     return found;
 }
+
+bool finding_marks_map(const Finding *finding, size_t map)
+{
+    for (size_t i = 0; i < finding->mark_count; i++)
+        if (finding->marks[i].map == map)
+            return true;
+    return false;
+}

@@ -73,6 +73,7 @@ void findings_free(Findings *findings);
 void finding_mark(Finding *finding, size_t map, Pair pair);
 /* Marks the member's row, column or both, by the finding's direction. */
 void finding_mark_member(Finding *finding, size_t map, size_t member);
+bool finding_marks_map(const Finding *finding, size_t map);
 bool findings_same_part(const Finding *one, const Finding *other);
 void finding_free(Finding *finding);
 

@@ -201,3 +201,17 @@ char *map_file_stem(const Run *run, size_t map)
             *letter = '_';
     return stem;
 }
+
+size_t map_host_count(const Run *run, const Map *map, size_t most)
+{
+    size_t *seen = xcalloc(most, sizeof *seen), count = 0;
+    for (size_t member = 0; member < map_side(map) && count < most; member++) {
+        size_t host = map_endpoint(run, map, member)->host, at = 0;
+        while (at < count && seen[at] != host)
+            at++;
+        seen[at] = host;
+        count += at == count;
+    }
+    free(seen);
+    return count;
+}

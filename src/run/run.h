@@ -138,6 +138,8 @@ void run_name_endpoints(Run *run);
 bool map_allocate(Map *map, Error *error);
 void map_set_cell(Map *map, size_t from, size_t to, Cell cell);
 Cell map_cell(const Map *map, size_t from, size_t to);
+/* How many hosts the map has members on, counting no further than `most`. */
+size_t map_host_count(const Run *run, const Map *map, size_t most);
 /* "verbs on mlx5_0:1, 1 MiB x 30" */
 char *map_title(const Map *map);
 /* "verbs-mlx5_0_1-3": safe in a file name, and unique in the run. */

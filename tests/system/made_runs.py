@@ -2,6 +2,7 @@
 import json
 
 import numpy
+from fabric_files import mpigraph_text
 
 RATE = 12e9
 ODD_NAMES = ["</script><b>", "it's\"q\"", "$(touch${IFS}ran)`touch${IFS}ran`", "=1+2", "back\\slash", "bücher"]
@@ -42,11 +43,5 @@ def write_run(folder, hosts, bandwidth, latency=2e-6, status=None, sizes=(1 << 2
 
 def write_mpigraph(path, hosts, bandwidth):
     """A name's lone surrogates become bytes that are not UTF-8."""
-    labels = [f"{host}:{rank}" for rank, host in enumerate(hosts)]
-    lines = ["START mpiGraph v1.5", "MsgSize\t1048576", "Times\t10", "Window\t30", f"Procs\t{len(hosts)}"]
-    for title, word, table in (("Send", "to", bandwidth), ("Recv", "from", bandwidth.T)):
-        lines += ["", "\t".join([title, *labels, ""])]
-        lines += ["\t".join([f"{label} {word}", *(f"{value / 2**20:.3f}" for value in row), ""])
-                  for label, row in zip(labels, numpy.nan_to_num(table))]
-    path.write_bytes("\n".join([*lines, "END mpiGraph", ""]).encode(errors="surrogateescape"))
+    path.write_bytes(mpigraph_text(hosts, numpy.nan_to_num(bandwidth) / 2**20).encode(errors="surrogateescape"))
     return path

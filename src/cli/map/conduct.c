@@ -20,6 +20,7 @@ typedef struct {
     ClockInfo clock;
     Run *run;
     Topology *topology; /* or NULL */
+    Input baseline;     /* empty without --baseline */
     bool has_matrices;  /* on disk, from an earlier start */
     char *folder;
     Inquiry inquiry;
@@ -41,6 +42,17 @@ static Run *new_run(ClockInfo clock)
     return run;
 }
 
+/* What is needed only at the end is checked first, so that a slip does not cost a whole run. */
+static ExitCode prepare_ending(Job *job)
+{
+    const Request *request = job->request;
+    if (request->baseline && !input_open(&job->baseline, request->baseline, NULL, &job->error)) {
+        error_set(&job->error, "--baseline: %s", job->error.text);
+        return EXIT_BAD_INPUT;
+    }
+    return request->upload.url ? upload_check(&request->upload, &job->error) : EXIT_DONE;
+}
+
 static void read_inputs(void *opaque)
 {
     Job *job = opaque;
@@ -50,6 +62,7 @@ static void read_inputs(void *opaque)
         job->code = EXIT_BAD_INPUT;
         return;
     }
+    job->code = prepare_ending(job);
     job->has_matrices = job->run->map_count > 0;
     job->inquiry = judge_inquiry(job->run, &request->judge);
     job->inquiry.topology = job->topology;
@@ -76,12 +89,16 @@ static void report(void *opaque)
     const Request *request = job->request;
     if (request->as_mpigraph && job->run->map_count)
         mpigraph_write(job->run, 0, stdout);
-    job->code = judge_and_report(&job->inquiry, NULL, &request->judge, job->folder,
+    job->code = judge_and_report(&job->inquiry, &job->baseline, &request->judge, job->folder,
                                  request_verdict_stream(request), &job->error);
     if (job->code == EXIT_COULD_NOT_RUN)
         error_print(PROGRAM, &job->error, job->code);
     if (!job->run->complete)
         job->code = EXIT_INCOMPLETE;
+    /* A failed upload leaves the exit code alone: the run is whole, and a launcher would call it a crash. */
+    if (request->upload.url && upload_folder(&request->upload, job->folder, request_verdict_stream(request),
+                                             &job->error) != EXIT_DONE)
+        error_print(PROGRAM, &job->error, job->code);
 }
 
 static void announce(const Job *job)
@@ -138,6 +155,7 @@ ExitCode conduct(Control *control, Request *request, ClockInfo clock)
         error_print(PROGRAM, &job.error, job.code);
     run_free(job.run);
     topology_free(job.topology);
+    input_close(&job.baseline);
     free(job.folder);
     return job.code;
 }

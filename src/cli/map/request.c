@@ -65,6 +65,10 @@ static const Option folder_options[] = {
     {"output", "DIR", OPTION_TEXT, offsetof(Request, output),
      "Where to write; without it, a new fabricmap-YYYYMMDD-HHMMSS. Never overwrites a run"},
     {"resume", "DIR", OPTION_TEXT, offsetof(Request, resume), "Measure what the run in DIR still lacks"},
+    {"baseline", "RUN", OPTION_TEXT, offsetof(Request, baseline),
+     "Compare with this earlier run: its folder, or mpiGraph's output"},
+    {"upload", "URL", OPTION_TEXT, offsetof(Request, upload.url),
+     "When done, send the run's files with HTTP PUT, as URL/run.json and so on"},
     {0},
 };
 
@@ -77,6 +81,7 @@ static void describe_command(Request *request)
     groups[count++] = (OptionGroup){"Output", folder_options, request};
     groups[count++] = (OptionGroup){"The fabric", fabric_options, &request->fabric};
     groups[count++] = (OptionGroup){"Diagnosis", judge_options, &request->judge};
+    groups[count++] = (OptionGroup){"With --upload", upload_options, &request->upload};
     for (size_t i = 0; i < layer_count; i++) {
         const OptionGroup *own = layers[i].transport->options;
         for (size_t earlier = 0; own && earlier < count; earlier++)

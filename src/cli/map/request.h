@@ -4,6 +4,7 @@
 #include "cli/fabric.h"
 #include "cli/judge.h"
 #include "engine/settings.h"
+#include "report/upload/upload.h"
 
 #define PROGRAM "fabricmap"
 
@@ -14,7 +15,8 @@ typedef struct {
     Settings settings;
     JudgeSettings judge;
     FabricFiles fabric;
-    const char *output, *resume;
+    UploadSettings upload;
+    const char *output, *resume, *baseline;
     bool as_mpigraph;  /* called with SIZE ITERS WINDOW */
     Strings inherited; /* texts of the options that a resumed run took from its folder */
     OptionGroup groups[MOST_OPTION_GROUPS];

@@ -110,12 +110,16 @@ void resume_print_command(const Request *request, const char *folder, const Stri
             silent->count ? " without " : "", names, silent->count ? ", on the other hosts" : "");
     print_word(out, "  " PROGRAM " --resume ", folder);
     print_repeated_options(request, out);
+    if (request->baseline)
+        print_word(out, " --baseline ", request->baseline);
     const char *excluded = request->settings.exclude;
     if (excluded)
         print_word(out, " --exclude ", excluded);
     for (size_t i = 0; i < silent->count; i++)
         print_word(out, i || excluded ? "," : " --exclude ", silent->items[i]);
-    fputc('\n', out);
+    fputs(request->upload.url ? "\nAdd --upload again; its URL may hold a secret, so it is not shown.\n"
+                              : "\n",
+          out);
     fflush(out);
     free(names);
 }
