@@ -127,12 +127,13 @@ static void rate_trunks(const Layout *layout, Capacities *capacities, double *va
             (float)(level * capacities_scale(capacities, layout_nominal(layout, link)));
 }
 
-static bool is_dense(const Layout *layout, size_t flows)
+static size_t count_pairs(const Layout *layout)
 {
-    double side = (double)map_side(layout->map), pairs = 0;
-    for (uint32_t i = 0; i < layout->adapter_count; i++)
-        pairs += layout->adapters[i].member_count * (side - layout->adapters[i].member_count);
-    return (double)flows >= 0.75 * pairs;
+    size_t pairs = 0;
+    for (const Adapter *adapter = layout->adapters; adapter < layout->adapters + layout->adapter_count;
+         adapter++)
+        pairs += adapter->member_count * (map_side(layout->map) - adapter->member_count);
+    return pairs;
 }
 
 Capacities capacities_new(const Layout *layout, double expect)
@@ -154,7 +155,8 @@ Capacities capacities_new(const Layout *layout, double expect)
         1 - (layout->adapter_count == 2 ? TOLERANCE_OF_TWO
                                         : fmin(MOST_TOLERANCE, fmax(LEAST_TOLERANCE, DEVIATIONS * noise)));
     capacities.nominal = kinds[0];
-    capacities.dense = is_dense(layout, capacities.flows);
+    capacities.pairs = count_pairs(layout);
+    capacities.dense = 4 * capacities.flows >= 3 * capacities.pairs;
     for (size_t kind = 0; kind < kind_count; kind++)
         rate_kind(layout, &capacities, kinds[kind], expect, values);
     rate_single_flows(layout, &capacities, values);

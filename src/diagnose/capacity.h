@@ -9,14 +9,14 @@ typedef struct {
     float *best, *healthy;
     uint32_t *turns; /* in which it carried something */
 
-    float *one_flow; /* for each adapter: what a single rank should move through it */
-    double usual;    /* what the commonest kind of adapter carries; 0 if nothing crossed the network */
-    double nominal;  /* that kind's nominal rate, or 0 */
-    double fastest;  /* the most that any adapter should carry */
-    double enough;   /* a rate above this part of the healthy one is not slow; follows from the noise */
-    size_t flows;
-    bool dense;      /* most pairs were measured */
-    bool overloaded; /* by the routes, cables carried more than they can: the traffic took other ways */
+    float *one_flow;     /* for each adapter: what a single rank should move through it */
+    double usual;        /* what the commonest kind of adapter carries; 0 if nothing crossed the network */
+    double nominal;      /* that kind's nominal rate, or 0 */
+    double fastest;      /* the most that any adapter should carry */
+    double enough;       /* a rate above this part of the healthy one is not slow; follows from the noise */
+    size_t flows, pairs; /* across the network: those measured, and all */
+    bool dense;          /* most pairs were measured */
+    bool overloaded;     /* by the routes, cables carried more than they can: the traffic took other ways */
 } Capacities;
 
 /* With `expect`, no slower tier of adapters is excused unless its nominal rate is lower. */

@@ -4,15 +4,14 @@
 #include "diagnose/evidence.h"
 #include "diagnose/failures.h"
 #include "diagnose/flapping.h"
-#include "diagnose/slow_endpoints.h"
+#include "diagnose/slow/slow.h"
 
 Findings diagnose(const Inquiry *inquiry)
 {
     const Run *run = inquiry->run;
     Findings findings = {0};
     find_failures(inquiry, &findings);
-    for (size_t map = 0; map < run->map_count; map++)
-        find_slow_endpoints(run, map, &findings);
+    find_slow_parts(inquiry, &findings);
     find_flapping(inquiry, &findings);
     note_coverage(inquiry, &findings);
     evidence_explain(run, &findings);

@@ -113,6 +113,8 @@ Layout layout_new(const Inquiry *inquiry, size_t map, bool use_routes)
     layout.link_count = layout.first_trunk = 2 * layout.adapter_count;
     if (layout.topology)
         list_branches(&layout);
+    /* The rails of a cross map take turns, so there is no telling which flows met. */
+    use_routes &= layout.map->role != RAIL_CROSS;
     if (layout.topology && layout.topology->routed && use_routes && layout.leaf_count > 1)
         layout.link_count += 2 * (uint32_t)layout.topology->cable_count;
     return layout;

@@ -1,6 +1,8 @@
-fabricmap_library(simulator generate.c)
+fabricmap_library(simulator accuracy.c generate.c)
 target_include_directories(simulator PUBLIC ..)
 target_link_libraries(simulator PUBLIC diagnose)
 
-add_executable(generate generate.c)
-target_link_libraries(generate PRIVATE simulator)
+foreach(program accuracy generate)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE simulator)
+endforeach()

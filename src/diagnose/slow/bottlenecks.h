@@ -1,0 +1,35 @@
+/* Adapters, and with routes cables, that hold their flows down. */
+#pragma once
+
+#include "diagnose/slow/retest.h"
+
+/* One adapter or cable: links 2 * part and 2 * part + 1 of the layout. */
+typedef struct {
+    uint32_t part;
+    Direction direction; /* sending is the first of its links */
+    Outcome outcome;     /* OUTCOME_OPEN if only the map accuses it; OUTCOME_FAST if it has recovered */
+    Retest retest;
+    double ratio;
+    uint32_t alternatives[ROUTE_MOST_LINKS]; /* other parts */
+    size_t alternative_count;
+
+    size_t explained; /* slow pairs; residue.c counts them, and lists a cable's */
+    Pair *pairs;
+    size_t pair_count;
+} Bottleneck;
+
+typedef struct {
+    Bottleneck *items;
+    size_t count;
+    uint32_t *blame; /* for each link, its bottleneck or NOWHERE */
+} Bottlenecks;
+
+/* Takes the part that explains the most slow flows, then the next for those that are left, and so on. May
+ * find that the routes do not hold. */
+Bottlenecks bottlenecks_find(Study *study);
+void bottlenecks_free(Bottlenecks *bottlenecks);
+
+static inline Direction link_direction(uint32_t link)
+{
+    return link & 1 ? DIRECTION_RECEIVE : DIRECTION_SEND;
+}

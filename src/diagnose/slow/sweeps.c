@@ -1,0 +1,86 @@
+#include "diagnose/slow/sweeps.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLE = 4096, LEAST_MESSAGE = 2048, LEAST_WINDOW_BYTES = 16384 };
+
+#define PLATEAU 0.8
+
+typedef struct {
+    double rate, filled; /* of a sample; 0 for a map without values */
+} Glance;
+
+static bool same_sweep(const Map *one, const Map *other)
+{
+    return strcmp(one->rail, other->rail) == 0 && strcmp(one->layer, other->layer) == 0 &&
+           map_side(one) == map_side(other) && one->schedule.pattern == other->schedule.pattern &&
+           memcmp(one->endpoints, other->endpoints, map_side(one) * sizeof *one->endpoints) == 0;
+}
+
+static Glance glance_at(const Run *run, const Map *map)
+{
+    size_t side = map_side(map), count = 0, looked = 0;
+    double *rates = xcalloc(SAMPLE + side, sizeof *rates);
+    for (size_t from = 0; from < side && count < SAMPLE; from += 1 + side / 16)
+        for (size_t to = 0; to < side; to++, looked++)
+            if (map_crosses_network(run, map, from, to) && map_bandwidth(map, from, to) > 0)
+                rates[count++] = map_bandwidth(map, from, to);
+    Glance glance = {count ? stats_quantile(rates, count, 0.9) : 0,
+                     count ? (double)count / (double)looked : 0};
+    free(rates);
+    return glance;
+}
+
+/* Of the maps on the plateau, the fullest, and of those the one with the most bytes in flight. */
+static void choose_in_sweep(const Run *run, const size_t *maps, size_t count, size_t *judged)
+{
+    Glance *glances = xcalloc(count, sizeof *glances);
+    double top = 0, best_merit = -1;
+    size_t best = maps[0];
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        glances[i] = glance_at(run, &run->maps[maps[i]]);
+        top = fmax(top, glances[i].rate);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Map *map = &run->maps[maps[i]];
+        double merit =
+            1000 * round(8 * glances[i].filled) + log2(1 + (double)map->size * (double)map->window);
+        if (glances[i].rate >= PLATEAU * top && merit > best_merit) {
+            best_merit = merit;
+            best = maps[i];
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        judged[maps[i]] = glances[i].rate >= PLATEAU * top ? best : NO_MAP;
+    free(glances);
+}
+
+size_t *sweeps_choose(const Run *run)
+{
+    size_t *judged = xcalloc(run->map_count, sizeof *judged), *sweep = xcalloc(run->map_count, sizeof *sweep);
+    bool *seen = xcalloc(run->map_count, sizeof *seen);
+    for (size_t first = 0; first < run->map_count; first++) {
+        size_t count = 0;
+        for (size_t map = first; !seen[first] && map < run->map_count; map++)
+            if (map == first || same_sweep(&run->maps[first], &run->maps[map]))
+                sweep[count++] = map;
+        for (size_t i = 0; i < count; i++)
+            seen[sweep[i]] = true;
+        if (count)
+            choose_in_sweep(run, sweep, count, judged);
+    }
+    free(sweep);
+    free(seen);
+    return judged;
+}
+
+bool sweeps_too_small(const Map *map)
+{
+    /* An imported log may not say. */
+    return map->size && map->window &&
+           (map->size < LEAST_MESSAGE || (double)map->size * (double)map->window < LEAST_WINDOW_BYTES);
+}

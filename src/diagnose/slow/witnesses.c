@@ -1,0 +1,89 @@
+#include "diagnose/slow/witnesses.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+
+/* More would change no verdict. Flows inside a leaf are rare and decisive, so they are always kept. */
+enum { ENOUGH_WITNESSES = 512 };
+
+static void hear_flow(const Study *study, const Replay *replay, const Flow *flow, const bool *doubtful,
+                      Witnesses *witnesses)
+{
+    const Route *route = flow->route;
+    float ratio = study_ratio(study, flow);
+    bool bystander = true;
+    for (uint8_t i = 0; i < route->count; i++)
+        bystander &= !doubtful[route->links[i]];
+    /* Where routes are in use, a flow without one says nothing of how well they fit. */
+    bool counts = bystander && (route->whole || !study->routes_hold);
+    witnesses->bystanders += counts;
+    if (ratio >= study->capacities.enough || flow->opposed || study_link_explains(study, replay, flow))
+        return;
+    witnesses->unexplained[(int)(ratio * DEPTH_STEPS)] += counts;
+    if (bystander)
+        return;
+    Witness witness = {flow->from, flow->to, .weight = 1};
+    bool needed = route->whole && route->count == 2;
+    for (const uint32_t *link = route->links; link < route->links + route->count; link++) {
+        const Load *load = &replay->loads[*link];
+        if (!doubtful[*link] || load->sum < study->capacities.enough * study->capacities.best[*link])
+            continue;
+        witness.suspects.links[witness.suspects.count++] = *link;
+        witness.weight = fminf(witness.weight, 1 / (float)load->flows);
+        needed |= witnesses->dockets[*link].count < ENOUGH_WITNESSES;
+    }
+    if (!needed || !witness.suspects.count)
+        return;
+    for (uint8_t i = 0; i < witness.suspects.count; i++) {
+        Docket *docket = &witnesses->dockets[witness.suspects.links[i]];
+        *APPEND(docket->witnesses, docket->count) = (uint32_t)witnesses->count;
+        docket->open++;
+    }
+    *APPEND(witnesses->items, witnesses->count) = witness;
+}
+
+Witnesses witnesses_gather(const Study *study)
+{
+    const Layout *layout = &study->layout;
+    Witnesses witnesses = {.dockets = xcalloc(layout->link_count, sizeof(Docket)),
+                           .link_count = layout->link_count};
+    bool *doubtful = xcalloc(layout->link_count, sizeof *doubtful), any = study->routes_hold;
+    for (uint32_t link = 0; link < (study->routes_hold ? layout->link_count : layout->first_trunk); link++) {
+        doubtful[link] = study->capacities.turns[link] && capacities_never_full(&study->capacities, link);
+        any |= doubtful[link];
+    }
+    if (any)
+        for (Replay replay = replay_start(layout); replay_next(&replay);)
+            for (const Flow *flow = replay.flows; flow < replay.flows + replay.count; flow++)
+                hear_flow(study, &replay, flow, doubtful, &witnesses);
+    free(doubtful);
+    return witnesses;
+}
+
+void witnesses_free(Witnesses *witnesses)
+{
+    for (uint32_t link = 0; link < witnesses->link_count; link++)
+        free(witnesses->dockets[link].witnesses);
+    free(witnesses->dockets);
+    free(witnesses->items);
+}
+
+void witnesses_settle(Witnesses *witnesses, uint32_t link)
+{
+    const Docket *docket = &witnesses->dockets[link];
+    for (uint32_t at = 0; at < docket->count; at++) {
+        Witness *witness = &witnesses->items[docket->witnesses[at]];
+        for (uint8_t i = 0; !witness->settled && i < witness->suspects.count; i++)
+            witnesses->dockets[witness->suspects.links[i]].open--;
+        witness->settled = true;
+    }
+}
+
+double witnesses_background(const Witnesses *witnesses, double ratio)
+{
+    size_t count = 0;
+    for (int step = 0; step <= DEPTH_STEPS && step <= ratio * DEPTH_STEPS; step++)
+        count += witnesses->unexplained[step];
+    return count ? (double)count / (double)witnesses->bystanders : 0;
+}

@@ -1,0 +1,29 @@
+/* Diagnoses seeded random fabrics with planted faults, and counts what was right. */
+#pragma once
+
+#include "simulation.h"
+
+typedef enum { KNOWS_NOTHING, KNOWS_CABLING, KNOWS_ROUTES } Knowledge;
+
+/* What stays the same from one random fabric to the next. */
+typedef struct {
+    Knowledge knowledge;
+    bool live; /* probes are answered */
+    bool adaptive, back_pressure, quick;
+    double hiccups;
+    uint32_t ranks;
+    Pattern pattern;
+    uint32_t most_faults; /* 0 for healthy fabrics */
+    PartKind kind;        /* with `ratio`, of the one fault */
+    double ratio;         /* or 0 to draw kinds and ratios */
+} Trials;
+
+typedef struct {
+    size_t fabrics, findings, probe_turns;
+    size_t planted[KIND_HOST + 1], found[KIND_HOST + 1];
+    size_t inexact; /* found, but with the wrong direction, or a ratio more than 0.1 off */
+    size_t wrong;   /* findings that name no faulty part, not even among their alternatives */
+} Score;
+
+/* Prints each miss and each wrong finding on `log`, unless that is NULL. */
+Score score_trials(const Trials *trials, uint64_t first_seed, size_t count, FILE *log);
