@@ -12,9 +12,9 @@
 static const struct {
     const char *subfolder, *names, *type;
 } parts[] = {
-    {"maps/", "*.npy", "application/octet-stream"}, {"", "@(mpi|nccl|verbs)*.png", "image/png"},
-    {"", "@(topology|routes).txt", "text/plain"},   {"", "index.html", "text/html; charset=utf-8"},
-    {"", "findings.json", "application/json"},      {"", "run.json", "application/json"},
+    {"maps/", "*.npy", "application/octet-stream"},   {"", "@(mpi|nccl|verbs)*.png", "image/png"},
+    {"", "run-@(topology|routes).txt", "text/plain"}, {"", "index.html", "text/html; charset=utf-8"},
+    {"", "findings.json", "application/json"},        {"", "run.json", "application/json"},
 };
 
 /* A symbolic link could lead to any file of the user's. */

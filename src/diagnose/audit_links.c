@@ -3,6 +3,7 @@
 #include "diagnose/audit_parts.h"
 #include "topology/names.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,8 +90,8 @@ static void accuse(Audit *audit, const Cable *cable, const Census *census, const
         finding.kind = KIND_ENDPOINT;
         *APPEND(finding.parts.items, finding.parts.count) = node_part(topology, cable->ends[0].node);
     }
-    finding.summary =
-        xformat("%s runs at %s instead of %s, %.0f%% of its rate", name, grade, wanted, 100 * finding.ratio);
+    finding.summary = xformat("%c%s runs at %s instead of %s, %.0f%% of its rate", toupper(*name), name + 1,
+                              grade, wanted, 100 * finding.ratio);
     bool maybe_older =
         finding.kind == KIND_ENDPOINT && cable->width == norm.width && !lower_end(topology, cable)->model;
     finding.evidence = xformat("The dump shows %s for it, and %s for %zu of %zu %s.%s", grade, wanted,

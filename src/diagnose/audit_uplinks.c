@@ -110,7 +110,7 @@ static void accuse(const Topology *topology, uint32_t index, const Tally *tallie
     Finding finding = {KIND_SWITCH,      {0}, PROBLEM_MISCONFIGURED, DIRECTION_BOTH, (double)own / usual,
                        .confirmed = true};
     *APPEND(finding.parts.items, finding.parts.count) = node_part(topology, index);
-    finding.summary = xformat("leaf %s has %u uplink%s instead of %u", name, own, text_plural(own), usual);
+    finding.summary = xformat("Leaf %s has %u uplink%s instead of %u", name, own, text_plural(own), usual);
     finding.evidence = xformat(
         "%u of the %u leaves that share its spines have %u. Beside %s, it lacks %s to %s.",
         peers->usual_count, peers->count, usual, model, usual - own == 1 ? "a cable" : "cables", switches);

@@ -4,8 +4,8 @@
 #include "topology/topology.h"
 
 #define TOPOLOGY_LARGEST_FILE (1ULL << 30)
-#define KEPT_TOPOLOGY "topology.txt"
-#define KEPT_ROUTES "routes.txt"
+#define KEPT_TOPOLOGY "run-topology.txt"
+#define KEPT_ROUTES "run-routes.txt"
 
 Topology *topology_read(const char *path, Error *error);
 

@@ -65,7 +65,6 @@ static void read_inputs(void *opaque)
     job->code = prepare_ending(job);
     job->has_matrices = job->run->map_count > 0;
     job->inquiry = judge_inquiry(job->run, &request->judge);
-    job->inquiry.topology = job->topology;
     request->judge.expect = job->inquiry.expect;
     json_object_update_new(job->run->settings, settings_to_json(&request->command));
 }
@@ -114,6 +113,9 @@ static void announce(const Job *job)
 
 static void measure_and_report(Job *job, Engine *engine)
 {
+    if (!job->topology)
+        job->topology = fabric_from_slurm(job->run);
+    job->inquiry.topology = job->topology;
     announce(job);
     char *will = will_write(job->run, job->folder, engine->roster.ranks[0].host_name);
     engine_leave_will(engine, will);
