@@ -23,7 +23,7 @@ minimal() {
     build build-minimal all -DFABRICMAP_MPI=OFF
     [ ! -e build-minimal/fabricmap ]
     if ldd build-minimal/fabricmap-report | grep -E 'mpi|hwloc|verbs|curl|cuda'; then return 1; fi
-    build-minimal/fabricmap-report --version
+    ctest --test-dir build-minimal --output-on-failure --parallel "$(nproc)"
 
     build build-minimal all -DFABRICMAP_MPI=ON -DMPI_C_COMPILER=mpicc.openmpi
     ctest --test-dir build-minimal --output-on-failure --parallel "$(nproc)"

@@ -3,7 +3,7 @@ import os
 import resource
 
 import pytest
-from harness import SHARED, TOP, blamed, diagnosis, fabricmap, local, manifest, mpirun, netlab, run, succeeded
+from harness import BUILD, SHARED, TOP, blamed, diagnosis, fabricmap, local, manifest, mpirun, netlab, run, succeeded
 
 SMALL = ("--size", "256K", "--window", 4, "--layers", "mpi")
 
@@ -44,7 +44,8 @@ def test_a_node_describes_itself(out):
     [node], shm = facts(out), os.statvfs("/dev/shm")
     assert (node["kernel"], node["locked_memory"]) == (os.uname().release, limit)
     assert node["shm_bytes"] == shm.f_blocks * shm.f_frsize
-    assert [rank["cpus"] for rank in node["ranks"].values()] == [str(cpu)] * 2
+    with_hwloc = "found    hwloc" in (BUILD / "features.txt").read_text()
+    assert [rank.get("cpus") for rank in node["ranks"].values()] == [str(cpu) if with_hwloc else None] * 2
     assert 1e8 < node.get("triad", 1e9) < 1e12
     assert not notes(out, "mpi-network")
 
