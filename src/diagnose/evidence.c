@@ -127,7 +127,27 @@ static void cover_marked_ports(const Evidence *evidence, const Finding *finding)
     }
 }
 
-static void explain(const Evidence *evidence, Finding *finding)
+static bool is_only_slow_rail(const Run *run, const Findings *findings, const Finding *finding,
+                              const Host *host, const char *port)
+{
+    bool has_others = false;
+    for (size_t i = 0; *port && i < run->endpoint_count; i++) {
+        const Endpoint *endpoint = &run->endpoints[i];
+        has_others |=
+            &run->hosts[endpoint->host] == host && *endpoint->port && strcmp(endpoint->port, port) != 0;
+    }
+    size_t length = strlen(host->name);
+    for (size_t i = 0; has_others && i < findings->count; i++) {
+        const Finding *other = &findings->items[i];
+        const char *part = other->parts.items[0];
+        if (other != finding && other->problem == PROBLEM_SLOW && strncmp(part, host->name, length) == 0 &&
+            strchr("/", part[length]))
+            return false;
+    }
+    return has_others;
+}
+
+static void explain(const Evidence *evidence, const Findings *findings, Finding *finding)
 {
     const Run *run = evidence->run;
     bool slow = finding->problem == PROBLEM_SLOW;
@@ -138,8 +158,13 @@ static void explain(const Evidence *evidence, Finding *finding)
         finding->kind == KIND_ENDPOINT ? part_host(run, finding->parts.items[0], &named) : NULL;
     if (!host)
         return;
-    Suspect suspect = {evidence,       (size_t)(host - run->hosts), NULL,
-                       finding->ratio, best_carried(run, finding),  marks_layer(run, finding, "mpi")};
+    Suspect suspect = {evidence,
+                       (size_t)(host - run->hosts),
+                       NULL,
+                       finding->ratio,
+                       best_carried(run, finding),
+                       marks_layer(run, finding, "mpi"),
+                       is_only_slow_rail(run, findings, finding, host, named)};
     SuspectPorts ports = ports_behind(&suspect, named);
     if (slow)
         explain_slowness(finding, suspect, &ports);
@@ -162,7 +187,7 @@ void evidence_explain(const Run *run, Findings *findings)
 {
     Evidence evidence = evidence_gather(run);
     for (size_t i = 0; i < findings->count; i++)
-        explain(&evidence, &findings->items[i]);
+        explain(&evidence, findings, &findings->items[i]);
     merge_same_parts(findings);
     evidence_add_faults(&evidence, findings);
     evidence_add_notes(&evidence, findings);

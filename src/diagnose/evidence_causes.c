@@ -137,7 +137,8 @@ Cause cause_slow_memory(const Suspect *suspect)
 {
     const Evidence *evidence = suspect->evidence;
     double triad = fact_number(evidence->run->hosts[suspect->host].facts, "triad");
-    if (!host_memory_is_slow(evidence, suspect->host) || !(suspect->carried >= LEAST_SHARE_OF_TRIAD * triad))
+    if (!host_memory_is_slow(evidence, suspect->host) || suspect->one_rail ||
+        !(suspect->carried >= LEAST_SHARE_OF_TRIAD * triad))
         return (Cause){0};
     return (Cause){
         "its memory is slow",

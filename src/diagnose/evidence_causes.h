@@ -11,6 +11,7 @@ typedef struct {
     double ratio;
     double carried; /* the best rate among the finding's cells, or NaN */
     bool in_mpi;    /* the MPI layer shows it, whose buffers lie wherever the rank runs */
+    bool one_rail;  /* the host's other ports were measured too, and none is slow */
 } Suspect;
 
 typedef struct {

@@ -216,6 +216,13 @@ TEST(memory_and_placement_are_not_blamed_for_a_flow_far_below_them)
     the_finding(KIND_ENDPOINT, "n3", PROBLEM_SLOW);
 }
 
+TEST(memory_is_not_blamed_for_one_slow_rail_of_two)
+{
+    change(3, "{'triad':6e9}");
+    found(PROBLEM_SLOW, SECOND_RAIL, 3, 12e9);
+    the_finding(KIND_ENDPOINT, "n3/mlx5_1:1", PROBLEM_SLOW);
+}
+
 TEST(a_slow_triad_alone_accuses_no_one)
 {
     change(3, "{'triad':6e9}");
@@ -331,6 +338,7 @@ int main(void)
         CASE(placement_that_all_share_explains_nothing),
         CASE(slow_memory_says_host_once),
         CASE(memory_and_placement_are_not_blamed_for_a_flow_far_below_them),
+        CASE(memory_is_not_blamed_for_one_slow_rail_of_two),
         CASE(a_slow_triad_alone_accuses_no_one),
         CASE(waits_without_errors_say_congestion),
         CASE(unknown_errors_do_not_clear_the_cable),
