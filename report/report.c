@@ -62,7 +62,7 @@ char *report_finding_line(const Finding *finding)
 
 bool report_note_warns(const Note *note)
 {
-    static const char *const kinds[] = {"no-network", "mpi-network", "comparison", "unsettled"};
+    static const char *const kinds[] = {"no-network", "mpi-network", "comparison", "unsettled", "cut-short"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(note->kind, kinds[i]) == 0)
             return true;

@@ -18,6 +18,7 @@ static void add_details(json_t *json, const PathSummary *summary)
         json_array_append_new(
             worst, json_pack("[iio]", (int)one->pair.from, (int)one->pair.to, json_quantity(one->value)));
     json_object_set_new(json, "top", json_quantity(summary->quantiles.top));
+    json_object_set_new(json, "outliers", json_integer((json_int_t)summary->outliers));
     json_object_set_new(json, "bins", bins);
     json_object_set_new(json, "worst", worst);
 }
@@ -71,10 +72,10 @@ json_t *sweeps_json(const Atlas *atlas)
         const Map *map = &run->maps[sweep->lead];
         char *title = sweep_title(run, sweep), *verdict = sweep_describe(run, sweep);
         json_array_append_new(
-            sweeps, json_pack("{ss ss ss ss sb sb so so sI sI ss? so sb}", "title", title, "layer",
-                              map->layer, "rail", map->rail, "pattern", pattern_names[map->schedule.pattern],
-                              "local", sweep->local, "isRail", sweep->is_rail, "members",
-                              indexes_json(map->endpoints, map_side(map)), "maps",
+            sweeps, json_pack("{ss ss ss ss ss sb sb so so sI sI ss? so sb}", "title", title, "layer",
+                              map->layer, "rail", map->rail, "role", rail_role_names[map->role], "pattern",
+                              pattern_names[map->schedule.pattern], "local", sweep->local, "isRail",
+                              sweep->is_rail, "members", indexes_json(map->endpoints, map_side(map)), "maps",
                               indexes_json(sweep->maps, sweep->count), "lead", (json_int_t)sweep->lead,
                               "plateau", (json_int_t)sweep->plateau, "verdict", verdict, "medians",
                               blob_json(atlas->medians[i], 2 * map_side(map) * sizeof(float)), "routed",

@@ -54,6 +54,28 @@ void plot_value(Canvas *canvas, Box box, const Plate *plate, Path path, float va
     }
 }
 
+/* Around a pair, a row or a column, and wide enough to be seen. */
+static Box frame_of(Box plot, size_t members, Pair pair)
+{
+    bool any_row = pair.from == ANY_MEMBER, any_column = pair.to == ANY_MEMBER;
+    Box box = box_cell(plot, any_row ? 0 : pair.from, any_row ? 1 : members, any_column ? 0 : pair.to,
+                       any_column ? 1 : members);
+    int wider = MAX(LEAST_FRAME - box.width, 0) / 2, taller = MAX(LEAST_FRAME - box.height, 0) / 2;
+    return (Box){box.x - wider, box.y - taller, box.width + 2 * wider, box.height + 2 * taller};
+}
+
+/* One pixel among a million is easily missed. */
+static void enlarge_outliers(Canvas *canvas, Box box, const Plate *plate)
+{
+    size_t members = map_side(field_map(&plate->field));
+    for (Path path = 0; path < PATH_COUNT && box.width / members < LEAST_FRAME; path++) {
+        const PathSummary *summary = &plate->summary.paths[path];
+        for (size_t i = summary->outliers; i-- > 0;)
+            plot_value(canvas, frame_of(box, members, summary->worst[i].pair), plate, path,
+                       summary->worst[i].value);
+    }
+}
+
 void plot_cells(Canvas *canvas, Box box, const Plate *plate)
 {
     Grid grid = grid_reduce(plate, (size_t)box.width);
@@ -71,18 +93,9 @@ void plot_cells(Canvas *canvas, Box box, const Plate *plate)
                 plot_value(canvas, place, plate, path_between(hosts, cell.from, cell.to), cell.worst);
         }
     }
+    enlarge_outliers(canvas, box, plate);
     free(hosts);
     free(grid.cells);
-}
-
-/* Wide enough to be seen, and to leave the cells inside it uncovered. */
-static Box frame_of(Box plot, size_t members, Pair pair)
-{
-    bool any_row = pair.from == ANY_MEMBER, any_column = pair.to == ANY_MEMBER;
-    Box box = box_cell(plot, any_row ? 0 : pair.from, any_row ? 1 : members, any_column ? 0 : pair.to,
-                       any_column ? 1 : members);
-    int wider = MAX(LEAST_FRAME - box.width, 0) / 2, taller = MAX(LEAST_FRAME - box.height, 0) / 2;
-    return (Box){box.x - wider, box.y - taller, box.width + 2 * wider, box.height + 2 * taller};
 }
 
 /* A frame around each of a great many small cells would hide them. Their pattern shows by itself. */
@@ -158,6 +171,7 @@ void axis_draw(Canvas *canvas, Box box, const Axis *axis, bool above)
                 continue;
             memset(taken + middle, true, LABEL_PITCH);
             const char *label = axis->names[i];
+            label += strlen(label) - MIN(strlen(label), LONGEST_LABEL);
             while (font_width(label, SMALL_TEXT) > LONGEST_LABEL)
                 label++;
             Style style = {SMALL_TEXT, blamed ? ALERT : INK, above ? 0 : 1, blamed, above};

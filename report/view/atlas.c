@@ -38,7 +38,8 @@ static void fill_plates(const Report *report, size_t map, const Expected *expect
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         for (Path path = 0; path < PATH_COUNT; path++) {
             Scale scale = own_scale(plates, measure, path);
-            plates[measure].scales[path] = scale.high > scale.low ? scale : (Scale){0, 1};
+            plates[measure].scales[path] =
+                scale.high > scale.low && isfinite(scale.high) ? scale : (Scale){0, 1};
         }
     }
 }
@@ -49,7 +50,8 @@ static void share_scales(Atlas *atlas, size_t map)
     const Map *own = &run->maps[map];
     Plate *plates = atlas->plates[map];
     for (const Map *other = run->maps; other < run->maps + run->map_count; other++) {
-        if (other->size != own->size || other->window != own->window || strcmp(other->layer, own->layer) != 0)
+        if (other->size != own->size || other->window != own->window || other->role != own->role ||
+            strcmp(other->layer, own->layer) != 0)
             continue;
         const Scale *scales = atlas->plates[other - run->maps][MEASURE_BANDWIDTH].scales;
         for (Path path = 0; path < PATH_COUNT; path++)

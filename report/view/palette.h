@@ -7,7 +7,7 @@
 typedef uint32_t Colour; /* 0xRRGGBB */
 
 enum { PALETTE_STOPS = 5 };
-enum { COLOUR_FAILED = 0xf01e14, COLOUR_CORRUPT = 0xff3df0, COLOUR_RECOVERED = 0x053061 };
+enum { COLOUR_FAILED = 0xf01e14, COLOUR_CORRUPT = 0xe040d8, COLOUR_RECOVERED = 0x053061 };
 enum { COLOUR_DIAGONAL = 0x9aa3b2 };
 
 /* From the low end of a scale to the high one. */

@@ -55,6 +55,16 @@ static void count_value(PathSummary *summary, float value)
     summary->values++;
 }
 
+static size_t count_outliers(const PathSummary *summary, Measure measure)
+{
+    const Reading *one = summary->worst;
+    while (one < summary->worst + summary->worst_count &&
+           (measure_high_is_bad(measure) ? one->value > 2 * summary->quantiles.top
+                                         : one->value < 0.75F * summary->quantiles.bottom))
+        one++;
+    return (size_t)(one - summary->worst);
+}
+
 Summary summary_of(const Field *field)
 {
     Quantiles quantiles[PATH_COUNT];
@@ -76,6 +86,8 @@ Summary summary_of(const Field *field)
     }
     free(hosts);
     free(row);
+    for (Path path = 0; path < PATH_COUNT; path++)
+        summary.paths[path].outliers = count_outliers(&summary.paths[path], field->measure);
     const PathSummary *network = &summary.paths[PATH_NETWORK], *inside = &summary.paths[PATH_INSIDE];
     bool only_inside = !network->values && !network->failures && (inside->values || inside->failures);
     summary.main = only_inside ? PATH_INSIDE : PATH_NETWORK;

@@ -77,7 +77,7 @@ Sweep *sweeps_find(const Report *report, size_t *count)
         sweeps[i].lead = sweeps[i].maps[0];
         const Map *lead = &run->maps[sweeps[i].lead];
         sweeps[i].local = is_local(run, lead);
-        sweeps[i].is_rail = *lead->rail && !sweeps[i].local;
+        sweeps[i].is_rail = *lead->rail && lead->role == RAIL_COMPUTE && !sweeps[i].local;
         if (sweeps[i].count > 1)
             find_plateau(report, &sweeps[i]);
     }

@@ -11,7 +11,7 @@ typedef struct {
     double best;    /* the highest median of the maps; 0 if none has a value, and then there is no plateau */
     bool rising;    /* only the largest size, or with one size the largest window, comes that near */
     bool local;     /* of the paths inside one of several hosts; there may be one for every host */
-    bool is_rail;   /* it stands beside its layer's other rails */
+    bool is_rail;   /* one of its layer's compute rails */
 } Sweep;
 
 /* Every map is in one sweep, if only by itself. */

@@ -23,13 +23,17 @@ export function mapShowing({ marks }, preferred) {
   return maps.find((map) => map === preferred) ?? maps.find((map) => sweepOf[map].lead === map) ?? maps.at(0);
 }
 
+/** The pairs of a cable, a switch or a rail belong to hosts that are not at fault. @param {Finding} finding */
+export const blamesEndpoints = ({ kind, change }) => change !== "fixed" && ["endpoint", "host", "pair"].includes(kind);
+
 /**
  * For each endpoint that is itself at fault, the first finding that says so.
  * @type {Map<number, number>}
  */
 export const findingOfEndpoint = new Map();
-findings.forEach(({ kind, marks, change }, index) => {
-  if (change === "fixed" || !["endpoint", "host", "pair"].includes(kind)) return;
+findings.forEach((finding, index) => {
+  if (!blamesEndpoints(finding)) return;
+  const { kind, marks } = finding;
   for (let at = 0; at < marks.length; at += 3) {
     const pair = marks.slice(at + 1, at + 3);
     for (const member of kind === "pair" || pair.includes(ANY) ? pair : []) {

@@ -2,18 +2,18 @@
 import { curveChart } from "./chart.js";
 import { data } from "./data.js";
 import { card, html, remark } from "./dom.js";
-import { factColumn, flagged, listFacts } from "./facts.js";
+import { asNumber, factColumn, flagged, listFacts } from "./facts.js";
 import { formatCount, formatPlain, formatRate, formatSeconds, formatSize } from "./format.js";
 import { createTable } from "./table.js";
 
 export function collectivesSection() {
   const results = listFacts(data.collectives);
   if (!results.length) return undefined;
-  const timed = results.map(({ facts }) => facts).filter(({ bytes, busbw }) => bytes > 0 && busbw > 0);
+  const timed = results.map(({ facts }) => facts).filter(({ bytes, busbw }) => asNumber(bytes) > 0 && asNumber(busbw) > 0);
   const curves = [...new Set(timed.map(({ operation }) => operation))].map((name) => ({
     name: formatPlain(name),
     points: timed.filter(({ operation }) => operation === name).map(({ bytes, busbw }) => (
-      { x: Number(bytes), y: Number(busbw), title: `${formatSize(Number(bytes))}: ${formatRate(Number(busbw))}` })),
+      { x: bytes, y: busbw, title: `${formatSize(bytes)}: ${formatRate(busbw)}` })),
   }));
   const table = createTable([
     factColumn("Operation", "operation"),
@@ -27,7 +27,7 @@ export function collectivesSection() {
   ]);
   return card("collectives", "Collectives",
     remark("algbw is the size over the time; busbw is what each link then carries, as nccl-tests defines it."),
-    curves.some(({ points }) => points.length > 1) &&
-      html("div", { class: "charts" }, curveChart("Bus bandwidth", curves, formatSize, formatRate)),
-    table.show(results));
+    html("div", { class: "charts" },
+      curves.some(({ points }) => points.length > 1) && curveChart("Bus bandwidth", curves, formatSize, formatRate),
+      table.show(results)));
 }

@@ -11,6 +11,7 @@
  * @property {Scale} scale
  * @property {number} [top] The upper end of the bins.
  * @property {number[]} [bins]
+ * @property {number} [outliers] How many of the worst lie far beyond the other pairs.
  * @property {[from: number, to: number, value: number][]} [worst]
  *
  * @typedef {{main: number, paths: (PathSummary | null)[]}} Summary
@@ -20,6 +21,7 @@
  * @property {string} title
  * @property {string} layer
  * @property {string} rail
+ * @property {string} role Rails of one layer and role share a colour scale.
  * @property {string} pattern
  * @property {boolean} local Inside one of several hosts.
  * @property {boolean} isRail

@@ -3,7 +3,7 @@ import { chartFrame, linearAxis } from "./chart.js";
 import { data, endpointAt } from "./data.js";
 import { card, html, remark, svg } from "./dom.js";
 import { flagged } from "./facts.js";
-import { formatCount, formatRate, formatSeconds, formatValue, mapTitle } from "./format.js";
+import { formatClock, formatCount, formatRate, formatValue, mapTitle } from "./format.js";
 import { createTable } from "./table.js";
 import { fitsSearch, watch } from "./view.js";
 
@@ -23,7 +23,7 @@ function timeline(events) {
   const unit = end >= 7200 ? 3600 : end >= 120 ? 60 : 1;
   const title = "Each event's rate, as a share of the first pass";
   const { element, x, y } = chartFrame(title,
-    linearAxis(end / unit, (time) => formatSeconds(time * unit)),
+    linearAxis(end / unit, (time) => formatClock(time * unit)),
     linearAxis(Math.max(1, ...events.map(share)), (value) => formatValue("expected", value)), 150);
   for (const seen of events)
     element.append(svg("circle", { cx: x(seen.seconds / unit), cy: y(share(seen)), r: 2.5, class: share(seen) < 0.9 ? "event bad" : "event" },
@@ -35,7 +35,7 @@ function timeline(events) {
 function eventsTable(events) {
   /** @type {import("./table.js").Column<Observation>[]} */
   const columns = [
-    { title: "Time", value: ({ seconds }) => seconds, show: (seconds) => formatSeconds(seconds) },
+    { title: "Time", value: ({ seconds }) => seconds, show: formatClock },
     { title: "From", value: (seen) => endsOf(seen)[0] },
     { title: "To", value: (seen) => endsOf(seen)[1] },
     { title: "Map", value: ({ map }) => (data.maps.length > 1 ? mapTitle(map) : "") },

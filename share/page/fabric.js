@@ -7,10 +7,10 @@ import { fitsSearch, selectFinding, view, watch } from "./view.js";
 
 /**
  * @typedef {import("./data.js").Fabric} Fabric
- * @typedef {{x: number, y: number, width: number}} Place The middle of a switch's box.
+ * @typedef {{x: number, y: number, width: number, height: number}} Place The middle of a switch's box, and its size.
  */
 
-const DRAWING = { leastWidth: 640, margin: 12, box: 22, rise: 120, letter: 6.4, dot: 8, leastPitch: 3 };
+const DRAWING = { leastWidth: 640, margin: 12, box: 22, tallestBox: 130, rise: 100, letter: 6.4, dot: 8, leastPitch: 3 };
 
 /** Each level is spread over the width, by name. @param {Fabric} fabric @param {number} room */
 function layOut({ switches }, room) {
@@ -20,11 +20,16 @@ function layOut({ switches }, room) {
   const width = Math.max(room, DRAWING.leastWidth, ...rows.map((row) => row.length * DRAWING.leastPitch));
   /** @type {Place[]} */
   const places = [];
-  rows.forEach((row, depth) => {
+  let top = DRAWING.margin + DRAWING.box / 2;
+  for (const row of rows) {
     const pitch = (width - 2 * DRAWING.margin) / row.length;
-    const y = DRAWING.margin + DRAWING.box + depth * DRAWING.rise;
-    row.forEach((at, order) => (places[at] = { x: DRAWING.margin + (order + 0.5) * pitch, y, width: Math.min(pitch * 0.86, 150) }));
-  });
+    const needed = 12 + DRAWING.letter * row.reduce((most, at) => Math.max(most, switches[at].name.length), 0);
+    const across = Math.min(pitch * 0.86, Math.max(needed, 120));
+    // Names that do not fit across their boxes stand upright.
+    const height = needed > across && across >= 12 && across < 90 ? Math.min(needed, DRAWING.tallestBox) : DRAWING.box;
+    row.forEach((at, order) => (places[at] = { x: DRAWING.margin + (order + 0.5) * pitch, y: top + height / 2, width: across, height }));
+    top += height + DRAWING.rise;
+  }
   return { places, width };
 }
 
@@ -42,28 +47,29 @@ function markFaulty(shape, index, name) {
 
 /** @param {Place} lower @param {Place} upper */
 function cablePath(lower, upper) {
-  const half = DRAWING.box / 2;
-  const end = `${upper.x} ${upper.y + (lower.y === upper.y ? -half : half)}`;
-  const bend = lower.y === upper.y ? `Q${(lower.x + upper.x) / 2} ${lower.y - 4 * half} ` : "L";
-  return `M${lower.x} ${lower.y - half}${bend}${end}`;
+  const top = lower.y - lower.height / 2;
+  if (lower.y === upper.y) return `M${lower.x} ${top}Q${(lower.x + upper.x) / 2} ${top - 2 * DRAWING.box} ${upper.x} ${top}`;
+  return `M${lower.x} ${top}L${upper.x} ${upper.y + upper.height / 2}`;
 }
 
 /** @param {import("./data.js").Switch} node @param {Place} place */
-function switchBox({ name, finding }, { x, y, width }) {
-  const box = svg("rect", { x: x - width / 2, y: y - DRAWING.box / 2, width, height: DRAWING.box, rx: Math.min(4, width / 4), class: "switch" },
+function switchBox({ name, finding }, { x, y, width, height }) {
+  const box = svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: Math.min(4, width / 4), class: "switch" },
     svg("title", {}, name));
-  const letters = Math.floor((width - 4) / DRAWING.letter);
+  const upright = height > DRAWING.box;
+  const letters = Math.floor(((upright ? height : width) - 4) / DRAWING.letter);
   const label = name.length <= letters ? name : letters >= 3 && `…${name.slice(1 - letters)}`;
-  return [finding >= 0 ? markFaulty(box, finding, name) : box, label && svg("text", { x, y, class: "label centred" }, label)];
+  const transform = `translate(${x} ${y}) rotate(${upright ? -90 : 0})`;
+  return [finding >= 0 ? markFaulty(box, finding, name) : box, label && svg("text", { transform, class: "label centred" }, label)];
 }
 
 /** A dot a host, in rows under its switch; the marked ones come last, on top. @param {import("./data.js").Switch} node @param {Place} place */
-function adapterDots({ name: leaf, adapters }, { x, y, width }) {
+function adapterDots({ name: leaf, adapters }, { x, y, width, height }) {
   const pitch = Math.min(DRAWING.dot, width + 1);
   const across = Math.min(adapters.length, Math.max(1, Math.floor(width / pitch)));
   return adapters.map(([name, port, finding], at) => ({
     cx: x + ((at % across) - (across - 1) / 2) * pitch,
-    cy: y + DRAWING.box / 2 + DRAWING.dot + Math.floor(at / across) * pitch,
+    cy: y + height / 2 + DRAWING.dot + Math.floor(at / across) * pitch,
     r: pitch * 0.34,
     title: `${name}, on ${leaf}${port ? ` port ${port}` : ""}`,
     found: view.find.trim() !== "" && fitsSearch(name),
@@ -89,7 +95,7 @@ function drawDots(dots) {
 function drawFabric(fabric, room) {
   const { places, width } = layOut(fabric, room);
   const dots = fabric.switches.flatMap((node, at) => adapterDots(node, places[at]));
-  const bottom = [...dots.map(({ cy }) => cy), ...places.map(({ y }) => y + DRAWING.box / 2)].reduce((a, b) => Math.max(a, b));
+  const bottom = [...dots.map(({ cy }) => cy), ...places.map(({ y, height }) => y + height / 2)].reduce((a, b) => Math.max(a, b));
   /** @param {number[]} ends */
   const path = ([lower, upper]) => cablePath(places[lower], places[upper]);
   const faint = Math.min(0.6, 6 / Math.sqrt(fabric.bundles.length));

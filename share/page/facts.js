@@ -7,6 +7,9 @@ import { formatCount, formatPlain, formatRate } from "./format.js";
 /** @param {unknown} value @returns {Facts} */
 export const asFacts = (value) => (value && typeof value === "object" ? value : {});
 
+/** @param {unknown} value */
+export const asNumber = (value) => (typeof value === "number" ? value : NaN);
+
 /** An object of objects, as a list. @param {unknown} value */
 export const listFacts = (value) => Object.entries(asFacts(value)).map(([name, facts]) => ({ name, facts: asFacts(facts) }));
 
@@ -30,7 +33,7 @@ function describePcie({ speed, width, max_speed, max_width, upstream_speed, upst
   const link = (rate, lanes) => `${formatPlain(rate)} GT/s ×${formatPlain(lanes)}`;
   return [
     speed && link(speed, width),
-    (speed < max_speed || width < max_width) && `of ${link(max_speed, max_width)}`,
+    (asNumber(speed) < asNumber(max_speed) || asNumber(width) < asNumber(max_width)) && `of ${link(max_speed, max_width)}`,
     upstream_speed && `behind ${link(upstream_speed, upstream_width)}`,
     acs && "with ACS",
   ].filter(Boolean).join(" ");
@@ -40,14 +43,14 @@ function describePcie({ speed, width, max_speed, max_width, upstream_speed, upst
 export const pcieColumn = {
   title: "PCIe",
   value: ({ facts }) => describePcie(asFacts(facts.pcie)),
-  show: (text, { facts: { pcie } }) => flagged(text, pcie.width < pcie.max_width),
+  show: (text, { facts: { pcie } }) => flagged(text, asNumber(pcie.width) < asNumber(pcie.max_width)),
 };
 
 /** @type {import("./table.js").Column<{facts: Facts}>} */
 export const linkColumn = {
   title: "Link",
   value: ({ facts: { width, speed, data_rate } }) =>
-    [width && `${formatPlain(width)}×`, formatPlain(speed), data_rate > 0 && formatRate(Number(data_rate))].filter(Boolean).join(" "),
+    [width && `${formatPlain(width)}×`, formatPlain(speed), asNumber(data_rate) > 0 && formatRate(data_rate)].filter(Boolean).join(" "),
 };
 
 /**
@@ -62,10 +65,10 @@ export function counterColumns(portsOf) {
     const risen = (row) => countersOf(row).flatMap((counters) => Object.entries(asFacts(counters[title.toLowerCase()])));
     return {
       title,
-      value: (row) => (countersOf(row).length ? risen(row).reduce((sum, [, rise]) => sum + Number(rise), 0) : undefined),
+      value: (row) => (countersOf(row).length ? risen(row).reduce((sum, [, rise]) => sum + asNumber(rise), 0) : undefined),
       show: (sum, row) => {
         const unknown = countersOf(row).flatMap((counters) => counters.unknown ?? []);
-        const details = [...risen(row).map(([name, rise]) => `${name} +${rise}`), ...unknown.map((name) => `${name} unknown`)];
+        const details = [...risen(row).map(([name, rise]) => `${name} +${rise}`), ...unknown.map((name) => `${formatPlain(name)} unknown`)];
         const text = formatCount(sum) + (unknown.length ? " ?" : "");
         return html("span", { title: details.join("\n") }, flagged(text, title === "Errors" && sum > 0));
       },

@@ -37,6 +37,7 @@ function foldedList(tag, items, first, noun) {
 function adviceWithoutFindings() {
   if (data.diagnosis.verdict === "incomplete")
     return "Nothing is wrong in what was measured, but the run did not finish. Finish it before you rely on it.";
+  if (data.diagnosis.notes.some(({ warns }) => warns)) return "None, but read the warning before you rely on that.";
   return data.maps.length ? "No part needs attention." : "The cabling shows no fault. Only a run can show what it carries.";
 }
 

@@ -30,7 +30,13 @@ export const formatSize = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "Gi
 /** @param {number} seconds */
 export function formatSeconds(seconds, digits = 3) {
   if (seconds >= 120) return scaled(seconds / 60, 60, ["min", "h"], digits);
-  return seconds ? scaled(seconds * 1e6, 1000, ["µs", "ms", "s"], digits) : "0 s";
+  return seconds ? scaled(seconds * 1e9, 1000, ["ns", "µs", "ms", "s"], digits) : "0 s";
+}
+
+/** "1:02:03" @param {number} seconds */
+export function formatClock(seconds) {
+  const [hours, ...rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  return [hours, ...rest.map((part) => String(part).padStart(2, "0"))].join(":");
 }
 
 /** @param {number} count */

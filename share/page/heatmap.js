@@ -6,7 +6,7 @@ import { decorate, fill, html, remark, svg } from "./dom.js";
 import { loadField } from "./field.js";
 import { MEASURE_TITLES, mapTitle } from "./format.js";
 import { heatmapLegend } from "./legend.js";
-import { frameAround, gutterFor, overlayFor, plotOf } from "./overlay.js";
+import { frameAround, gutterFor, outlierNear, overlayFor, plotOf } from "./overlay.js";
 import { describePair, listenToPointer, zoom } from "./pointer.js";
 import { paintCells, paintVeil, rasterize } from "./raster.js";
 import { WHOLE, clamp, setView, view, watch } from "./view.js";
@@ -18,7 +18,7 @@ const EDGE = 4;
 function howToRead(field, frame) {
   return [
     frame.shift ? "Rows send; a column is how many places further on the receiver stands." : "Rows send, columns receive.",
-    frame.step > 1 && "Each pixel shows the worst of its pairs.",
+    frame.step > 1 && "Each pixel shows the worst of its pairs, and lone bad pairs are enlarged.",
     field.block > 1 && `To stay small, this page holds only the worst pair of each ${field.block} × ${field.block}; the CSV export has all.`,
     field.measure === "spread" && "Spread is a pair's best window less its worst.",
     field.measure === "expected" && !sweepOf[field.map].routed && "Without routes, contention between switches is not foreseen.",
@@ -51,7 +51,7 @@ export function showHeatmap(parent) {
     if (!place) return void fill(cursor);
     const { raster, plot, width } = drawn;
     const [column, row] = place.map((fraction) => clamp(Math.floor(fraction * raster.frame.side), 0, raster.frame.side - 1));
-    const [from, to] = [raster.from, raster.to].map((members) => members[row * raster.frame.side + column]);
+    const [from, to] = outlierNear(plot, place) ?? [raster.from, raster.to].map((members) => members[row * raster.frame.side + column]);
     fill(cursor, frameAround(plot, [from, to], "cursor"));
     fill(tooltip, describePair(from, to));
     const [x, y] = place.map((fraction) => width - EDGE - (1 - fraction) * plot.size);

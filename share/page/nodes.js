@@ -2,7 +2,7 @@
 import { findings } from "./blame.js";
 import { data } from "./data.js";
 import { card, html, remark } from "./dom.js";
-import { asFacts, counterColumns, factColumn, flagged, linkColumn, listFacts, pcieColumn } from "./facts.js";
+import { asFacts, asNumber, counterColumns, factColumn, flagged, linkColumn, listFacts, pcieColumn } from "./facts.js";
 import { counted, formatPlain, formatRate, formatSize } from "./format.js";
 import { createTable, findingBadge } from "./table.js";
 import { fitsSearch, watch } from "./view.js";
@@ -34,7 +34,7 @@ const NODE_COLUMNS = [
   { title: "NCCL", value: ({ facts: { nccl } }) => formatPlain([nccl?.version, nccl?.network].filter(Boolean)) },
   {
     title: "MPI sent",
-    value: ({ facts }) => listFacts(facts.mpi_traffic).map((port) => `${formatSize(Number(port.facts.sent) || 0)} on ${port.name}`).join(", "),
+    value: ({ facts }) => listFacts(facts.mpi_traffic).map((port) => `${formatSize(asNumber(port.facts.sent) || 0)} on ${port.name}`).join(", "),
   },
 ];
 
@@ -43,7 +43,7 @@ const PORT_COLUMNS = [
   { title: "Port", value: ({ name }) => name },
   {
     title: "State",
-    value: ({ facts }) => [facts.state, facts.physical_state, facts.final_state && `then ${facts.final_state}`].filter(Boolean).join(", "),
+    value: ({ facts }) => formatPlain([facts.state, facts.physical_state, facts.final_state && { then: facts.final_state }].filter(Boolean)),
     show: (text) => flagged(text, text !== "active"),
   },
   linkColumn,

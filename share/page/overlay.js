@@ -1,11 +1,13 @@
 // What lies over and around a heatmap's cells: labels, switch boundaries, frames and the marks of failed pairs.
-import { ANY, findingOfEndpoint, findings, marksIn, toneOf } from "./blame.js";
+import { ANY, blamesEndpoints, findings, marksIn, toneOf } from "./blame.js";
+import { colourOf, cssColour, scalesOf } from "./colours.js";
 import { CODES, data, endpointAt, sweepOf, switchName } from "./data.js";
 import { svg } from "./dom.js";
 import { columnOf } from "./raster.js";
 import { fitsSearch, view } from "./view.js";
 
 /**
+ * @typedef {import("./data.js").Measure} Measure
  * @typedef {import("./raster.js").Frame} Frame
  * @typedef {{map: number, frame: Frame, size: number, unit: number}} Plot `unit` is the pixels of one member.
  */
@@ -34,6 +36,10 @@ export function gutterFor(map, width) {
 export const searchHits = (map) =>
   [...sweepOf[map].members.keys()].filter((member) => view.find.trim() && fitsSearch(endpointAt(map, member).name));
 
+/** The members that findings blame as senders, or as receivers. @param {number} map @param {boolean} receivers */
+const blamedIn = (map, receivers) => new Set(findings.filter(blamesEndpoints).flatMap((finding) =>
+  marksIn(finding, map).filter((mark) => finding.kind === "pair" || mark.includes(ANY)).map((mark) => mark[Number(receivers)])));
+
 /**
  * Where not all labels fit, those that were searched for or are at fault come first.
  * @param {Plot} plot @param {boolean} above @param {number} gutter
@@ -42,11 +48,12 @@ function axisLabels({ map, frame, unit }, above, gutter) {
   const distances = above && frame.shift;
   const labels = labelsOf(map);
   const hits = new Set(searchHits(map));
+  const blamed = blamedIn(map, above);
   const letters = Math.floor((gutter - LABEL.gap) / LABEL.letter);
   const candidates = Array.from({ length: frame.span }, (_, offset) => {
     const position = offset + (above ? frame.x : frame.y);
     const member = frame.arrangement.members[position];
-    const tone = hits.has(member) ? "found" : findingOfEndpoint.has(sweepOf[map].members[member]) ? "bad" : "";
+    const tone = hits.has(member) ? "found" : blamed.has(member) ? "bad" : "";
     const name = labels[member].length > letters ? `…${labels[member].slice(1 - letters)}` : labels[member];
     return { at: (offset + 0.5) * unit, text: distances ? `+${position}` : name, tone: distances ? "" : tone };
   });
@@ -116,6 +123,31 @@ export function frameAround({ frame, unit, size }, [from, to], tone) {
   return svg("rect", { x: columns[0], width: columns[1], y: rows[0], height: rows[1], rx: 2, class: `frame ${tone}` });
 }
 
+/** The lone bad pairs, where cells are so small that they would be missed. @param {Plot} plot @param {Measure} measure */
+function outliersOf({ map, unit }, measure) {
+  const paths = unit < LEAST_FRAME / 2 ? (data.maps[map].fields[measure]?.paths ?? []) : [];
+  return paths.flatMap((summary, path) =>
+    (summary?.worst ?? []).slice(0, summary?.outliers).map(([from, to, value]) => ({ from, to, value, path })));
+}
+
+/** @param {Plot} plot @param {Measure} measure */
+export const enlargedOutliers = (plot, measure) =>
+  outliersOf(plot, measure).reverse().map(({ from, to, value, path }) => {
+    const mark = frameAround(plot, [from, to], "outlier");
+    mark?.style.setProperty("fill", cssColour(colourOf(measure, path, scalesOf(plot.map, measure)[path], value)));
+    return mark;
+  });
+
+/** The enlarged pair at those fractions of the plot, if any. @param {Plot} plot @param {number[]} place */
+export function outlierNear(plot, [across, down]) {
+  const { frame, unit, size } = plot;
+  /** @param {number} offset @param {number} fraction */
+  const near = (offset, fraction) => Math.abs((offset + 0.5) * unit - fraction * size) <= LEAST_FRAME / 2;
+  const found = outliersOf(plot, view.measure).find(({ from, to }) =>
+    near(frame.arrangement.positions[from] - frame.y, down) && near(columnOf(frame, from, to) - frame.x, across));
+  return found && [found.from, found.to];
+}
+
 /** A finding of many pairs has no frames, which would hide it; choosing it lights them up. @param {Plot} plot */
 export function findingFrames(plot) {
   return findings.flatMap((finding, index) => {
@@ -136,6 +168,7 @@ export const overlayFor = (plot, values, gutter) => [
   cellBorders(plot),
   switchBorders(plot),
   failureMarks(plot, values),
+  ...enlargedOutliers(plot, view.measure),
   ...findingFrames(plot),
   ...searchFrames(plot),
   ...axisLabels(plot, false, gutter),

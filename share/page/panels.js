@@ -3,7 +3,7 @@ import { mainSummary } from "./data.js";
 import { html, reveal, svg } from "./dom.js";
 import { loadField } from "./field.js";
 import { formatValue } from "./format.js";
-import { findingFrames, plotOf } from "./overlay.js";
+import { enlargedOutliers, findingFrames, plotOf } from "./overlay.js";
 import { paintCells, rasterize } from "./raster.js";
 import { WHOLE, setView, view } from "./view.js";
 
@@ -16,7 +16,8 @@ export function panel(map, measure, title) {
   const raster = rasterize(field, PANEL_PIXELS, { ...view, ...WHOLE });
   const canvas = html("canvas", { class: "hatched" });
   paintCells(canvas, field, raster);
-  const frames = measure === "before" ? [] : findingFrames(plotOf(map, raster.frame, PANEL_PIXELS * 2));
+  const plot = plotOf(map, raster.frame, PANEL_PIXELS * 2);
+  const frames = [...enlargedOutliers(plot, measure), ...(measure === "before" ? [] : findingFrames(plot))];
   const click = () => {
     setView({ map, measure });
     reveal("heatmap");

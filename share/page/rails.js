@@ -15,7 +15,7 @@ import { fitsSearch, view, watch } from "./view.js";
 const MOST_PANELS_A_LAYER = 32;
 
 /** @param {Sweep} sweep */
-const railTitle = ({ rail, layer }) => rail || layer;
+const groupTitle = ({ layer, role }) => (role === "compute" ? layer : `${layer}, ${role === "cross" ? "across" : "other"} rails`);
 
 /** For each host, its median in its worse direction. @param {Sweep} sweep */
 function worstByHost(sweep) {
@@ -49,7 +49,7 @@ function hostsByRail(sweeps) {
   const hosts = [...data.hosts.keys()].sort((a, b) => shares[a] - shares[b]);
   /** @type {import("./table.js").Column<number>[]} */
   const railColumns = sweeps.map((sweep, at) => ({
-    title: railTitle(sweep),
+    title: sweeps.every(({ layer }) => layer === sweep.layer) ? sweep.rail : sweep.title,
     value: (host) => columns[at][host],
     show: (value) => rateChip(sweep, value),
   }));
@@ -64,13 +64,14 @@ function hostsByRail(sweeps) {
 export function railsSection() {
   if (wideSweeps.length < 2) return undefined;
   const layers = [...new Set(wideSweeps.map(({ layer }) => layer))];
-  const groups = layers.map((name) => wideSweeps.filter(({ layer }) => layer === name).slice(0, MOST_PANELS_A_LAYER));
+  const groups = [...new Set(wideSweeps.map(groupTitle))].map((title) =>
+    wideSweeps.filter((sweep) => groupTitle(sweep) === title).slice(0, MOST_PANELS_A_LAYER));
   const [panels, overview] = [html("div", { class: "layers" }), html("div", { id: "hosts-by-rail" })];
   watch(["order", "columns", "low", "high"], () =>
     fill(panels, groups.map((sweeps) =>
       html("div", { style: `--panels: ${sweeps.length}` },
-        html("h3", {}, sweeps[0].layer),
-        html("div", { class: "panels" }, sweeps.map((sweep) => panel(sweep.lead, "bandwidth", railTitle(sweep)))),
+        html("h3", {}, groupTitle(sweeps[0])),
+        html("div", { class: "panels" }, sweeps.map((sweep) => panel(sweep.lead, "bandwidth", sweep.rail || "any rail"))),
         colourBars(sweeps[0].lead, "bandwidth")))));
   watch(["map", "find", "low", "high"], () => {
     const rails = groups.map((sweeps) => sweeps.filter(({ isRail }) => isRail)).filter((sweeps) => sweeps.length > 1);
@@ -78,7 +79,7 @@ export function railsSection() {
     fill(overview,
       html("h3", {}, own ? `Hosts by rail, ${own[0].layer}` : "Hosts by layer"),
       remark("Each host's median in its worse direction. Hosts that fall short come first."),
-      hostsByRail(own ?? groups.map(([first]) => first)));
+      hostsByRail(own ?? groups.map(([first]) => first).filter(({ role }) => role !== "cross")));
   });
   return card("rails", layers.length > 1 ? "Layers and rails" : "Rails", panels, overview);
 }

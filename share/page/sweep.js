@@ -53,6 +53,7 @@ export function sweepSection() {
   const body = html("div");
   watch(["map"], () => {
     const sweep = sweepOf[view.map];
+    if (sweep.maps.length < 2) return void fill(body, remark(`${sweep.title} has one size and window.`));
     fill(body,
       html("p", { id: "plateau" }, sweep.verdict),
       html("div", { class: "charts" }, sweepCharts(sweep)),

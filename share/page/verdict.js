@@ -49,10 +49,11 @@ function keyFigures(map) {
 
 export function showVerdict() {
   const { tone, sign } = VERDICTS[data.diagnosis.verdict];
+  const doubtful = tone === "good" && data.diagnosis.notes.some(({ warns }) => warns);
   const figures = html("div", { class: "figures" });
   document.title = `${data.headline} · fabricmap`;
   fill(byId("verdict"),
-    svg("svg", { viewBox: "0 0 40 40", class: `sign ${tone}`, "aria-hidden": "true" },
+    svg("svg", { viewBox: "0 0 40 40", class: `sign ${doubtful ? "warn" : tone}`, "aria-hidden": "true" },
       svg("circle", { cx: 20, cy: 20, r: 20 }), svg("path", { d: sign })),
     html("div", { class: "words" }, html("h1", {}, data.headline), html("p", {}, describeScope())),
     figures);

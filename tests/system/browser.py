@@ -1,11 +1,13 @@
 """Real Chromium, kept off the network, and the ways in which a reader uses the page."""
 import base64
+import io
 import json
 import os
 import shutil
 
 import numpy
 import pytest
+from PIL import Image
 from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
@@ -86,7 +88,5 @@ class Browser:
 
     def pixels(self, selector):
         """A canvas as rows of [red, green, blue, alpha]."""
-        side, data = self.run("const c = document.querySelector(arguments[0]);"
-                              "const bytes = c.getContext('2d').getImageData(0, 0, c.width, c.width).data;"
-                              "return [c.width, btoa(Array.from(bytes, b => String.fromCharCode(b)).join(''))]", selector)
-        return numpy.frombuffer(base64.b64decode(data), numpy.uint8).reshape(side, side, 4)
+        url = self.run("return document.querySelector(arguments[0]).toDataURL()", selector)
+        return numpy.asarray(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGBA"))

@@ -60,12 +60,34 @@ class MadeUpRun:
     def save(self, folder):
         (folder / "maps").mkdir(parents=True)
         for index, (entry, matrices) in enumerate(zip(self.manifest["maps"], self.matrices)):
-            words = "-".join(filter(None, [entry["layer"], entry["rail"], str(index)])).encode()
-            stem = re.sub(rb"[^-A-Za-z0-9]", b"_", words).decode()
+            words = "-".join(filter(None, [entry["layer"][:24], entry["rail"][:48], str(index)]))
+            stem = re.sub("[^-A-Za-z0-9]", "_", words)
             for name, matrix in matrices.items():
                 numpy.save(folder / f"maps/{stem}-{name}.npy", matrix.astype("u1" if name == "status" else "f4"))
         (folder / "run.json").write_text(json.dumps(self.manifest))
         return folder
+
+
+def faulty_run():
+    """n003 sends at half its rate, n009 cannot reach n012, and what n007 sends to n001 arrives wrong."""
+    run = MadeUpRun(16)
+    matrices = run.add_map()
+    matrices["bandwidth"][3] *= 0.5
+    matrices["status"][9, 12], matrices["status"][7, 1] = TIMEOUT, CORRUPT
+    return run
+
+
+def mended_run():
+    """The same hosts in reverse order. Now only n011 receives slowly."""
+    run = MadeUpRun([f"n{number:03}" for number in reversed(range(16))], seed=2)
+    run.add_map()["bandwidth"][:, 4] *= 0.4
+    return run
+
+
+def lone_bad_pair(hosts, sender, receiver):
+    run = MadeUpRun(hosts)
+    run.add_map()["bandwidth"][sender, receiver] = RATE / 20
+    return run
 
 
 def eight_rails(hosts=16):
