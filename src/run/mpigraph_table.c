@@ -19,17 +19,22 @@ static bool ends_word(char letter)
     return letter == '\t' || letter == ' ' || !letter;
 }
 
-/* "gpu-a-01:7" */
+/* "gpu-a-01:7". In a field that a tab ends, the name may hold spaces. */
 static bool scan_label(char **at, Label *label)
 {
-    char *word = *at + strspn(*at, BLANKS), *end = word + strcspn(word, BLANKS);
-    char *colon = memrchr(word, ':', (size_t)(end - word)), *rest = colon ? colon + 1 : NULL;
-    if (!colon || colon == word || !scan_number(&rest, 10, UINT32_MAX, &label->rank) || rest != end)
-        return false;
-    label->host = word;
-    label->length = (int)(colon - word);
-    *at = end;
-    return true;
+    char *word = *at + strspn(*at, BLANKS), *field_end = word + strcspn(word, "\t");
+    field_end = *field_end ? field_end : word + strcspn(word, BLANKS);
+    for (char *colon = word + 1; colon < field_end; colon++) {
+        char *rest = colon + 1;
+        if (*colon == ':' && isdigit((unsigned char)*rest) &&
+            scan_number(&rest, 10, UINT32_MAX, &label->rank) && ends_word(*rest)) {
+            label->host = word;
+            label->length = (int)(colon - word);
+            *at = rest;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool mpigraph_is_heading(char *text)
