@@ -26,6 +26,17 @@ static const Subcommand *choose(int argc, char **argv)
     return chosen;
 }
 
+/* An error points to the subcommand's own --help. */
+static bool parse(const Subcommand *subcommand, int argc, char **argv, Arguments *arguments, Error *error)
+{
+    Command command = subcommand->command;
+    char *program = subcommand->name ? xformat(PROGRAM " %s", subcommand->name) : xstrdup(PROGRAM);
+    command.program = program;
+    bool ok = options_parse(&command, argc, argv, arguments, error);
+    free(program);
+    return ok;
+}
+
 static void print_help(const Subcommand *subcommand)
 {
     Command command = subcommand->command;
@@ -59,7 +70,7 @@ int main(int argc, char **argv)
     Arguments arguments;
     Error error = {""};
     ExitCode code = EXIT_DONE;
-    if (!options_parse(&subcommand->command, argc, argv, &arguments, &error))
+    if (!parse(subcommand, argc, argv, &arguments, &error))
         code = EXIT_BAD_INPUT;
     else if (arguments.help)
         print_help(subcommand);
