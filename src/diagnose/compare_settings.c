@@ -26,8 +26,7 @@ double load_distance(const Map *one, const Map *other)
            (one->schedule.pattern != other->schedule.pattern);
 }
 
-/* A host's members share its adapters, so their number decides what each one gets. */
-static double members_a_host(const Run *run, const Map *map)
+double members_a_host(const Run *run, const Map *map)
 {
     double *counts = xcalloc(run->host_count, sizeof *counts);
     for (size_t member = 0; member < map_side(map); member++)

@@ -6,6 +6,9 @@
 /* 0 for the same size, window and pattern, and more the further they are apart. */
 double load_distance(const Map *one, const Map *other);
 
+/* The usual number. A host's members share its adapters, so it decides what each one gets. */
+double members_a_host(const Run *run, const Map *map);
+
 /* What differs so that the rates do not compare, to follow "differ in"; or NULL. It lives as long as `after`.
  */
 const char *settings_obstacle(const Run *before, const Map *earlier, const Run *after, const Map *later);

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
+from chosen_rates import names  # noqa: E402
 from harness import diagnosis, netlab, report, succeeded  # noqa: E402
-from made_runs import names  # noqa: E402
 
 
 def compare_pair(folder, options, seed):

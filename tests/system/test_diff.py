@@ -2,8 +2,8 @@
 import json
 
 import pytest
+from chosen_rates import ODD_NAMES, names, rates, write_mpigraph, write_run
 from harness import diagnosis, local, netlab, report, succeeded
-from made_runs import ODD_NAMES, names, rates, write_mpigraph, write_run
 
 HOSTS = names(8)
 SMALL = ["--size", "256K", "--window", "4"]

@@ -8,8 +8,8 @@ import threading
 import time
 
 import pytest
+from chosen_rates import names, rates, write_run
 from harness import BUILD, local, report, run, succeeded
-from made_runs import names, rates, write_run
 from webdav import PASSWORD, TOKEN, WebDav, free_ports
 
 pytestmark = pytest.mark.sanitize

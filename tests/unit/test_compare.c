@@ -268,6 +268,25 @@ TEST(slower_everywhere_is_one_finding_and_mends_nothing)
     expect(before, after, "new:p1", NULL);
 }
 
+TEST(endpoints_that_fell_are_new_even_if_they_pass_for_a_tier)
+{
+    Case after = healthy("h g f e d c b a");
+    for (uint32_t fell = 0; fell < 4; fell++)
+        scale(&after, (Pair){fell, ANY_MEMBER}, 0.5);
+    expect(healthy(EIGHT), after, "new:h", NULL);
+}
+
+TEST(one_endpoint_that_fell_unblamed_needs_a_slower_link)
+{
+    for (int slower_link = 0; slower_link < 2; slower_link++) {
+        Case before = healthy(EIGHT), after = healthy(EIGHT);
+        scale(&after, row(&after, "c"), 0.5);
+        before.run->endpoints[2].link_rate = RATE;
+        after.run->endpoints[2].link_rate = slower_link ? RATE / 2 : RATE;
+        expect(before, after, slower_link ? "new:c" : "", slower_link ? NULL : "7 of 56 pairs became slower");
+    }
+}
+
 TEST(a_fall_within_the_runs_own_spread_is_noise)
 {
     Case after = healthy(EIGHT);
@@ -337,6 +356,8 @@ int main(void)
         cmocka_unit_test(a_host_left_behind_is_new),
         cmocka_unit_test(two_hosts_cannot_clear_half_a_repair),
         cmocka_unit_test(slower_everywhere_is_one_finding_and_mends_nothing),
+        cmocka_unit_test(endpoints_that_fell_are_new_even_if_they_pass_for_a_tier),
+        cmocka_unit_test(one_endpoint_that_fell_unblamed_needs_a_slower_link),
         cmocka_unit_test(a_fall_within_the_runs_own_spread_is_noise),
         cmocka_unit_test(moved_contention_is_a_note),
         cmocka_unit_test(other_settings_compare_parts_but_not_rates),
