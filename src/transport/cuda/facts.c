@@ -4,11 +4,16 @@
 #include "base/clock.h"
 #include "host/locality.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 enum { COPY_BYTES = 64 << 20, COPIES = 6, HUGE_PAGE_BYTES = 2 << 20 };
+#define TURN_SECONDS 5.0
 
 /* The best of a few copies, or NaN. */
 static double copy_rate(const Device *device, void *to, const void *from)
@@ -24,6 +29,16 @@ static double copy_rate(const Device *device, void *to, const void *from)
     return round(COPY_BYTES / shortest);
 }
 
+/* A node's ranks take turns, as GPUs may share a link to the processor. Returns a descriptor to close after. */
+static int await_turn(void)
+{
+    int lock = open("/dev/nvidiactl", O_RDONLY | O_CLOEXEC);
+    double deadline = clock_now() + TURN_SECONDS;
+    while (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && clock_now() < deadline)
+        clock_sleep(1e-3);
+    return lock;
+}
+
 /* A figure that cannot be had is left out. */
 static void measure_copies(const Device *device, json_t *facts)
 {
@@ -32,8 +47,10 @@ static void measure_copies(const Device *device, json_t *facts)
         locality_bind_memory(on_host, COPY_BYTES, device->gpu->pci.numa_node);
     if (on_host && cudaMalloc(&on_gpu, COPY_BYTES) == cudaSuccess &&
         cudaHostRegister(on_host, COPY_BYTES, cudaHostRegisterDefault) == cudaSuccess) {
+        int lock = await_turn();
         json_object_set_new(facts, "host_to_device", json_real(copy_rate(device, on_gpu, on_host)));
         json_object_set_new(facts, "device_to_host", json_real(copy_rate(device, on_host, on_gpu)));
+        close(lock);
         cudaHostUnregister(on_host);
     }
     cudaFree(on_gpu);

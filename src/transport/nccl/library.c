@@ -11,6 +11,8 @@
 /* An abort that takes longer is taken to be stuck. */
 #define RETIREMENT_SECONDS 5.0
 
+enum { MOST_WAITING = 8 };
+
 Nccl nccl;
 static json_t *facts;
 
@@ -18,6 +20,8 @@ static struct {
     atomic_int running;
     int stuck;
     double latest;
+    ncclComm_t waiting[MOST_WAITING];
+    size_t waiting_count;
 } retirements;
 
 /* The first would make every wait endless, and the second would give all communicators one meeting point. */
@@ -131,6 +135,19 @@ void nccl_retire(ncclComm_t communicator)
         abort_communicator(communicator);
 }
 
+static void retire_waiting(void)
+{
+    while (retirements.waiting_count)
+        nccl_retire(retirements.waiting[--retirements.waiting_count]);
+}
+
+void nccl_retire_later(ncclComm_t communicator)
+{
+    retirements.waiting[retirements.waiting_count++] = communicator;
+    if (retirements.waiting_count == MOST_WAITING)
+        retire_waiting();
+}
+
 bool nccl_is_retiring(void)
 {
     int running = retirements.running;
@@ -141,6 +158,7 @@ bool nccl_is_retiring(void)
 
 void nccl_await_retirements(void)
 {
+    retire_waiting();
     while (nccl_is_retiring())
         clock_sleep(1e-3);
 }

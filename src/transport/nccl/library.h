@@ -42,7 +42,10 @@ Poll nccl_poll_stream(ncclComm_t communicator, cudaStream_t stream, Error *error
 /* Aborts the communicator, if any, on a thread of its own: that takes half a second, or with a stopped peer
  * for ever. It ends the communicator's kernels at once. */
 void nccl_retire(ncclComm_t communicator);
+/* For an idle one: a few wait to be retired together, which takes no longer than one. */
+void nccl_retire_later(ncclComm_t communicator);
 /* Whether to hold new kernels back. An abort frees GPU memory, which waits for every kernel that is running.
  */
 bool nccl_is_retiring(void);
+/* Retires those that wait, and returns when all are gone. */
 void nccl_await_retirements(void);

@@ -24,7 +24,7 @@ typedef struct {
     ncclUniqueId id;
     ncclComm_t communicator;
     bool ready, connected;
-    size_t messages; /* in the window that is under way */
+    size_t messages; /* in the window that is under way, or 0 */
     void *signals;
 } Link;
 
@@ -116,7 +116,10 @@ static void describe(const Layer *layer, json_t *facts)
 static bool disconnect(void *opaque)
 {
     Link *link = opaque;
-    nccl_retire(link->communicator);
+    if (link->connected && !link->messages)
+        nccl_retire_later(link->communicator);
+    else
+        nccl_retire(link->communicator);
     if (link->signals)
         mpi_transport.disconnect(link->signals);
     nccl_facts();
@@ -179,8 +182,9 @@ static Poll poll_window(void *opaque, size_t *finished, Error *error)
 {
     Link *link = opaque;
     Poll state = nccl_poll_stream(link->communicator, link->station->streams[link->member], error);
-    link->connected |= state == POLL_DONE;
     *finished = state == POLL_DONE ? link->messages : 0;
+    link->messages -= *finished;
+    link->connected |= state == POLL_DONE;
     return state;
 }
 
