@@ -9,9 +9,8 @@ bool gpus_deal(const Gpus *gpus, const Placement *placement, Lanes *lanes)
 {
     size_t slot = (size_t)placement->slot, slots = (size_t)placement->slots;
     if (gpus->count >= slots) {
-        for (size_t position = 0; position < gpus->count; position++)
-            if (position * slots / gpus->count == slot)
-                take(gpus, position, position, lanes);
+        for (size_t position = slot; position < gpus->count; position += slots)
+            take(gpus, position, position, lanes);
         return true;
     }
     size_t position = slot % gpus->count;

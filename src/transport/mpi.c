@@ -2,7 +2,6 @@
 #include "transport/transport.h"
 
 #include "base/alloc.h"
-#include "transport/gpus.h"
 #include "transport/mpi_gpu.h"
 
 #include <mpi.h>
@@ -11,11 +10,6 @@
 /* Tags change with the turn, so that what a dead pair left in flight cannot match a later message. They stay
  * under 32767, all that MPI promises. */
 enum { TAG_DATA, TAG_TO_RECEIVER, TAG_TO_SENDER, TAGS_A_TURN, TURNS_BEFORE_REUSE = 10000 };
-
-typedef struct {
-    Buffers buffers;
-    int gpu;
-} Station;
 
 typedef struct {
     Buffers buffers;
@@ -50,20 +44,17 @@ static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes,
 
 static void *open_station(const Layer *layer, const Lane *lane, const Buffers *buffers, Error *error)
 {
-    (void)layer, (void)error;
+    (void)layer, (void)lane, (void)error;
     for (size_t value = 0; value < sizeof every_signal; value++)
         every_signal[value] = (uint8_t)value;
-    return xmemdup(&(Station){*buffers, lane->gpu}, sizeof(Station));
+    return xmemdup(buffers, sizeof *buffers);
 }
 
-static void *prepare(void *opaque, const LinkEnd *end, void *address, Error *error)
+static void *prepare(void *station, const LinkEnd *end, void *address, Error *error)
 {
-    (void)address;
-    const Station *station = opaque;
-    if (station->gpu >= 0 && !gpu_select(station->gpu, error))
-        return NULL;
+    (void)address, (void)error;
     Link *link = xcalloc(1, sizeof *link);
-    link->buffers = station->buffers;
+    link->buffers = *(const Buffers *)station;
     link->end = *end;
     link->first_tag = TRANSPORT_FIRST_TAG + TAGS_A_TURN * (int)(end->turn % TURNS_BEFORE_REUSE);
     link->requests = xcalloc(link->buffers.most_messages, sizeof(MPI_Request));

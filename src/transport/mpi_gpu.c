@@ -11,15 +11,15 @@ static const char *const override_names[] = {"ask", "yes", "no", NULL};
 
 typedef struct {
     int aware; /* an Awareness: unknown until MPI is asked */
-    bool gpu_first;
+    bool mpi_first;
 } Choices;
 
 static const Option options[] = {
     {"cuda-aware", "ANSWER", OPTION_CHOICE, offsetof(Choices, aware),
      "Whether MPI takes GPU memory: ask it, or yes or no where it cannot say or is wrong", "ask",
      OPTION_SAVED, .choices = override_names},
-    {"gpu-first", NULL, OPTION_FLAG, offsetof(Choices, gpu_first),
-     "Choose the rank's GPU before MPI starts, as Open MPI on PSM2 needs", NULL, OPTION_SAVED},
+    {"mpi-first", NULL, OPTION_FLAG, offsetof(Choices, mpi_first),
+     "Start MPI before CUDA, as Spectrum MPI needs", NULL, OPTION_SAVED},
     {0},
 };
 
@@ -55,11 +55,11 @@ bool mpi_gpu_survey(const Placement *placement, Lanes *lanes, Error *error)
     return true;
 }
 
-/* If this fails, so will the survey, which says why. */
-void mpi_gpu_before_mpi(int slot)
+/* Open MPI sets its GPU paths up only if it finds a GPU selected. If this fails, the survey says why. */
+void mpi_gpu_before_mpi(const Layer *layer, int slot)
 {
     Error error;
-    const Gpus *gpus = choices.gpu_first ? gpus_visible(&error) : NULL;
+    const Gpus *gpus = layer_uses_gpu(layer) && !choices.mpi_first ? gpus_visible(&error) : NULL;
     if (gpus)
         gpu_select(gpus->items[(size_t)slot % gpus->count].number, &error);
 }

@@ -100,7 +100,7 @@ typedef struct {
     Poll (*poll_signal)(void *link, uint8_t *value, Error *error);
 
     /* The rest may be NULL. For what must be set before MPI starts; `slot` is the launcher's, or 0. */
-    void (*before_mpi)(int slot);
+    void (*before_mpi)(const Layer *layer, int slot);
     /* Adds to the host's facts when the layer is opened, and again after its maps. */
     void (*describe)(const Layer *layer, json_t *facts);
     const Teamwork *teamwork;

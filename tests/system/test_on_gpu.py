@@ -107,7 +107,7 @@ def test_one_run_has_all_layers_on_its_page(ranks, out):
 
 @needs_aware_mpi
 def test_host_to_device_and_back_on_request(out):
-    succeeded(run(*cuda_aware(2), as_hosts(2)[-1], *fabricmap(), "--layers", "mpi-h2d,mpi-d2h", "--gpu-first",
+    succeeded(run(*cuda_aware(2), as_hosts(2)[-1], *fabricmap(), "--layers", "mpi-h2d,mpi-d2h",
                   "--output", out, *SMALL))
     assert_whole(out, ["mpi-h2d", "mpi-d2h"], 2)
 

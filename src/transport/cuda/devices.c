@@ -5,6 +5,7 @@
 
 static Gpus visible;
 static Device devices[MOST_LANES];
+static const Device *home;
 
 bool cuda_succeeded(cudaError_t result, Error *error)
 {
@@ -89,7 +90,14 @@ const Device *device_select(int number, Error *error)
         return NULL;
     device->gpu = &visible.items[ordinal];
     device->ordinal = ordinal;
+    home = home ? home : device;
     return device;
+}
+
+void device_go_home(void)
+{
+    if (home)
+        cudaSetDevice(home->ordinal);
 }
 
 bool gpu_select(int number, Error *error)

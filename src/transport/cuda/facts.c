@@ -97,14 +97,15 @@ static void describe_place(const Gpu *gpu, json_t *facts)
 void device_describe(const Lane *lane, json_t *facts)
 {
     static bool described[MOST_LANES];
-    const Device *device = device_select(lane->gpu, &(Error){0});
-    if (!device || described[device->ordinal])
+    const Device *device = described[lane->gpu % MOST_LANES] ? NULL : device_select(lane->gpu, &(Error){0});
+    if (!device)
         return;
-    described[device->ordinal] = true;
+    described[lane->gpu % MOST_LANES] = true;
     json_t *own = json_object();
     describe_model(device, own);
     measure_copies(device, own);
     describe_place(device->gpu, own);
+    device_go_home();
     char number[16];
     snprintf(number, sizeof number, "%d", lane->gpu);
     json_t *gpus = json_pack("{s{so}}", "gpus", number, own);

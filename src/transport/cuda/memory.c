@@ -17,16 +17,20 @@ static size_t whole_pages(size_t bytes)
 static bool fill(const Lane *lane, void *buffer, const Payload *payload, Error *error)
 {
     const Device *device = device_select(lane->gpu, error);
-    return device && cuda_succeeded(kernel_fill_payload(buffer, payload, device->stream), error) &&
+    bool ok = device && cuda_succeeded(kernel_fill_payload(buffer, payload, device->stream), error) &&
            cuda_succeeded(cudaStreamSynchronize(device->stream), error);
+    device_go_home();
+    return ok;
 }
 
 static bool check(const Lane *lane, const void *buffer, const Payload *payload, uint64_t *wrong, Error *error)
 {
     const Device *device = device_select(lane->gpu, error);
-    return device &&
+    bool ok = device &&
            cuda_succeeded(kernel_check_payload(buffer, payload, device->wrong, device->stream), error) &&
            device_take_count(device, wrong, error);
+    device_go_home();
+    return ok;
 }
 
 static void release(const Lane *lane, void *buffer, size_t bytes)

@@ -30,9 +30,9 @@ typedef struct {
 
 /* CUDA shares this many hardware queues among all streams. A send that came to lie behind the same rank's
  * receive would deadlock a ring. */
-static void before_mpi(int slot)
+static void before_mpi(const Layer *layer, int slot)
 {
-    (void)slot;
+    (void)layer, (void)slot;
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", true);
 }
 
