@@ -4,6 +4,7 @@
 #include "diagnose/evidence.h"
 #include "diagnose/failures.h"
 #include "diagnose/flapping.h"
+#include "diagnose/layers.h"
 #include "diagnose/slow/slow.h"
 
 Findings diagnose(const Inquiry *inquiry)
@@ -14,6 +15,7 @@ Findings diagnose(const Inquiry *inquiry)
     find_slow_parts(inquiry, &findings);
     find_flapping(inquiry, &findings);
     note_coverage(inquiry, &findings);
+    layers_compare(run, &findings);
     evidence_explain(run, &findings);
     if (run->host_count == 1)
         findings_add_note(

@@ -4,17 +4,10 @@
 #include "diagnose/evidence_amend.h"
 #include "diagnose/evidence_faults.h"
 #include "diagnose/evidence_notes.h"
+#include "diagnose/layers_rates.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool marks_layer(const Run *run, const Finding *finding, const char *layer)
-{
-    for (size_t i = 0; i < finding->mark_count; i++)
-        if (strcmp(run->maps[finding->marks[i].map].layer, layer) == 0)
-            return true;
-    return false;
-}
 
 /* The best of the finding's rows and columns that lie in the host's memory. */
 static double best_carried(const Run *run, const Finding *finding)
@@ -163,7 +156,7 @@ static void explain(const Evidence *evidence, const Findings *findings, Finding 
                        NULL,
                        finding->ratio,
                        best_carried(run, finding),
-                       marks_layer(run, finding, "mpi"),
+                       seen_in(run, finding, "mpi"),
                        is_only_slow_rail(run, findings, finding, host, named)};
     SuspectPorts ports = ports_behind(&suspect, named);
     if (slow)

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "engine/stop.h"
-#include "transport/transport.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -69,10 +68,7 @@ void launch_start(double timeout)
     launch_set_deadline(
         30 * timeout, EXIT_COULD_NOT_RUN,
         "fabricmap: MPI did not start within 30 times --timeout; a host may be out of reach\n");
-    int slot = launch_hints().slot;
-    for (size_t i = 0; i < layer_count; i++)
-        if (layers[i].transport->before_mpi)
-            layers[i].transport->before_mpi(slot < 0 ? 0 : slot);
+    launch_hints();
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     launch_clear_deadline();

@@ -35,6 +35,13 @@ static bool is_wanted(const Settings *settings, size_t layer)
     return named;
 }
 
+void offers_before_mpi(const Settings *settings, int slot)
+{
+    for (size_t i = 0; i < layer_count; i++)
+        if (layers[i].transport->before_mpi && is_wanted(settings, i))
+            layers[i].transport->before_mpi(&layers[i], slot < 0 ? 0 : slot);
+}
+
 static LayerCall layer_call(const Settings *settings, size_t layer)
 {
     uint64_t window = series_largest(&settings->windows), bytes = series_largest(&settings->sizes) * window;

@@ -19,6 +19,9 @@ typedef struct {
 /* Checks the names in --layers. */
 bool offers_check_layers(const char *list, Error *error);
 
+/* Lets the wanted layers prepare for the start of MPI. `slot` is the launcher's word, or -1. */
+void offers_before_mpi(const Settings *settings, int slot);
+
 /* Asks the ranks for their lanes, and tries them out. A layer that does not work is an error if it was asked
  * for by name, and otherwise a note. */
 ExitCode offers_gather(Roster *roster, const Settings *settings, Offers *offers, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "engine/pause.h"
+#include "engine/stop.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,7 @@ static bool keep_waiting(void *control, double waited)
 {
     control_poll(control);
     pause_while_measuring(waited);
-    return true;
+    return !stop_requested();
 }
 
 json_t *teamwork_take_part(Control *control, Stations *stations, const Call *call, Error *error)

@@ -16,16 +16,11 @@ enum { HOSTS = 8, MPI_MAP = 0, FIRST_RAIL = 1, SECOND_RAIL = 2 };
 static Run *run;
 static Findings findings;
 
-/* JSON with single quotes. */
 static void change(size_t host, const char *facts)
 {
-    char *text = xstrdup(facts);
-    for (char *quote; (quote = strchr(text, '\''));)
-        *quote = '"';
-    json_t *json = json_loads(text, 0, NULL);
+    json_t *json = json_from_quoted(facts);
     assert_int_equal(json_object_update_recursive(run->hosts[host].facts, json), 0);
     json_decref(json);
-    free(text);
 }
 
 static void add_map(char *layer, char *port)

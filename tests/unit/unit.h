@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,4 +28,16 @@ static inline void assert_owned_string(char *text, const char *wanted)
 {
     assert_string_equal(text, wanted);
     free(text);
+}
+
+/* JSON with single quotes. */
+static inline json_t *json_from_quoted(const char *quoted)
+{
+    char *text = strdup(quoted);
+    for (char *quote; (quote = strchr(text, '\''));)
+        *quote = '"';
+    json_t *json = json_loads(text, 0, NULL);
+    assert_non_null(json);
+    free(text);
+    return json;
 }

@@ -2,6 +2,7 @@
 #include "cli/map/conduct.h"
 #include "cli/map/will.h"
 #include "engine/launch.h"
+#include "engine/offers.h"
 #include "engine/worker.h"
 
 /* A rank that is cut off from all others waits this long for the rest to finish and end the job. */
@@ -37,6 +38,8 @@ static ExitCode take_part(Request *request, const Error *refusal)
 {
     double timeout = request->settings.timeout;
     ClockInfo clock = clock_calibrate();
+    if (!refusal)
+        offers_before_mpi(&request->settings, launch_hints().slot);
     launch_start(timeout);
     Worker worker = {.refusal = refusal, .placement.rails = request->settings.rails};
     Control *control = worker.control =

@@ -18,7 +18,8 @@ typedef struct {
 /* As gpu_select. */
 const Device *device_select(int number, Error *error);
 
-/* Selects the GPU that was selected first. Open MPI fails if it finds another one selected than at its start. */
+/* Selects the GPU that was selected first. Open MPI fails if it finds another one selected than at its start.
+ */
 void device_go_home(void);
 
 /* Waits for the device's stream, and takes what its kernels counted, which leaves the counter at zero. */

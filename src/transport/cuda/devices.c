@@ -50,6 +50,9 @@ static bool explain_absence(cudaError_t result, Error *error)
 
 static bool find_gpus(Gpus *gpus, Error *error)
 {
+    /* Streams share this many hardware queues. A send behind the same rank's receive would deadlock a ring.
+     */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", true);
     int count = 0;
     cudaError_t result = cudaGetDeviceCount(&count);
     if (result != cudaSuccess || !count)

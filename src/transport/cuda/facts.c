@@ -29,7 +29,8 @@ static double copy_rate(const Device *device, void *to, const void *from)
     return round(COPY_BYTES / shortest);
 }
 
-/* A node's ranks take turns, as GPUs may share a link to the processor. Returns a descriptor to close after. */
+/* A node's ranks take turns, as GPUs may share a link to the processor. Returns a descriptor to close after.
+ */
 static int await_turn(void)
 {
     int lock = open("/dev/nvidiactl", O_RDONLY | O_CLOEXEC);

@@ -18,7 +18,7 @@ static bool fill(const Lane *lane, void *buffer, const Payload *payload, Error *
 {
     const Device *device = device_select(lane->gpu, error);
     bool ok = device && cuda_succeeded(kernel_fill_payload(buffer, payload, device->stream), error) &&
-           cuda_succeeded(cudaStreamSynchronize(device->stream), error);
+              cuda_succeeded(cudaStreamSynchronize(device->stream), error);
     device_go_home();
     return ok;
 }
@@ -27,8 +27,8 @@ static bool check(const Lane *lane, const void *buffer, const Payload *payload, 
 {
     const Device *device = device_select(lane->gpu, error);
     bool ok = device &&
-           cuda_succeeded(kernel_check_payload(buffer, payload, device->wrong, device->stream), error) &&
-           device_take_count(device, wrong, error);
+              cuda_succeeded(kernel_check_payload(buffer, payload, device->wrong, device->stream), error) &&
+              device_take_count(device, wrong, error);
     device_go_home();
     return ok;
 }

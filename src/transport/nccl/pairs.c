@@ -28,14 +28,6 @@ typedef struct {
     void *signals;
 } Link;
 
-/* CUDA shares this many hardware queues among all streams. A send that came to lie behind the same rank's
- * receive would deadlock a ring. */
-static void before_mpi(const Layer *layer, int slot)
-{
-    (void)layer, (void)slot;
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", true);
-}
-
 static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error)
 {
     (void)layer;
@@ -219,7 +211,6 @@ const Transport nccl_transport = {
     .poll_window = poll_window,
     .signal = send_signal,
     .poll_signal = poll_signal,
-    .before_mpi = before_mpi,
     .describe = describe,
     .teamwork = &nccl_collectives,
 };

@@ -1,0 +1,236 @@
+#include "diagnose/layers.h"
+
+#include "base/alloc.h"
+#include "diagnose/evidence_amend.h"
+#include "diagnose/layers_everywhere.h"
+#include "diagnose/layers_facts.h"
+#include "diagnose/layers_gpu.h"
+#include "diagnose/layers_inside.h"
+#include "diagnose/layers_rates.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The host and port of a finding against one endpoint or one host; else no host. */
+typedef struct {
+    const Host *host;
+    const char *port;
+} Place;
+
+static Place place_of(const Run *run, const Finding *finding)
+{
+    Place place = {NULL, ""};
+    if ((finding->kind == KIND_ENDPOINT || finding->kind == KIND_HOST) && finding->parts.count == 1)
+        place.host = part_host(run, finding->parts.items[0], &place.port);
+    return place;
+}
+
+/* One that is absorbed has no parts, until `sweep` removes it. */
+static void absorb(Finding *into, Finding *other)
+{
+    for (size_t i = 0; into && i < other->mark_count; i++)
+        finding_mark(into, other->marks[i].map, other->marks[i].pair);
+    if (into && into->problem == other->problem)
+        into->confirmed |= other->confirmed;
+    finding_free(other);
+    *other = (Finding){0};
+}
+
+static void sweep(Findings *findings)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].parts.count)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+}
+
+static bool mpi_may_use(const Place *place)
+{
+    const json_t *carriers = json_object_get(place->host->facts, "mpi_traffic");
+    return !json_object_size(carriers) || json_object_get(carriers, place->port);
+}
+
+/* MPI's "n03" is the adapter that the verbs layer calls "n03/mlx5_1:1". */
+static void join_unnamed_port(const Run *run, Findings *findings, Finding *unnamed)
+{
+    Place own = place_of(run, unnamed);
+    for (size_t i = 0; unnamed->kind == KIND_ENDPOINT && own.host && !*own.port && i < findings->count; i++) {
+        Finding *named = &findings->items[i];
+        if (named->kind != KIND_ENDPOINT || named->problem != unnamed->problem)
+            continue;
+        Place other = place_of(run, named);
+        if (other.host == own.host && *other.port && mpi_may_use(&other)) {
+            absorb(named, unnamed);
+            return;
+        }
+    }
+}
+
+static bool explains(const Run *run, const Finding *finding, const GpuCase *gpu)
+{
+    Place place = place_of(run, finding);
+    if (place.host != &run->hosts[gpu->host])
+        return false;
+    /* The GPUs of a dead adapter crowd onto the others. */
+    if (finding->problem == PROBLEM_DEAD && gpu->finding.problem == PROBLEM_SLOW)
+        return finding->kind == KIND_ENDPOINT;
+    bool same_port = *place.port && strcmp(place.port, gpu->port) == 0;
+    if (finding->kind != KIND_ENDPOINT || finding->problem != gpu->finding.problem)
+        return same_port && finding->problem == PROBLEM_FLAPPING;
+    /* MPI chooses its adapter by itself, whatever the GPU. */
+    if (same_port || !*gpu->port || (seen_only_in(run, &gpu->finding, "mpi-gpu") && mpi_may_use(&place)))
+        return true;
+    return !*place.port && (active_port_count(run, gpu->host) <= 1 || !gpu_case_clears_adapter(run, gpu));
+}
+
+static void settle_gpu_cases(const Run *run, Findings *findings, GpuCases *cases)
+{
+    size_t from_host_memory = findings->count;
+    for (GpuCase *gpu = cases->items; gpu < cases->items + cases->count; gpu++) {
+        size_t cause = 0;
+        while (cause < from_host_memory && !explains(run, &findings->items[cause], gpu))
+            cause++;
+        if (cause < from_host_memory)
+            absorb(&findings->items[cause], &gpu->finding);
+        else
+            *APPEND(findings->items, findings->count) = gpu_case_conclude(run, gpu);
+    }
+    free(cases->items);
+}
+
+static void judge_endpoints(const Run *run, Findings *findings)
+{
+    GpuCases cases = {0};
+    for (Finding *finding = findings->items; finding < findings->items + findings->count; finding++) {
+        Place place = place_of(run, finding);
+        if (finding->kind != KIND_ENDPOINT || !place.host || !finding->mark_count)
+            continue;
+        gpu_cases_take(run, place.host - run->hosts, finding, &cases);
+        if (!finding->mark_count)
+            absorb(NULL, finding);
+    }
+    sweep(findings);
+    for (size_t i = 0; i < findings->count; i++)
+        join_unnamed_port(run, findings, &findings->items[i]);
+    sweep(findings);
+    settle_gpu_cases(run, findings, &cases);
+}
+
+/* The layers name the ends of a path differently, and so do they a rail. */
+static bool same_path(const Run *run, const Finding *one, const Finding *other)
+{
+    if (one->kind != other->kind || one->problem != other->problem || !one->parts.count || !other->mark_count)
+        return false;
+    if (one->kind == KIND_RAIL) {
+        const Endpoint *first = map_endpoint(run, &run->maps[other->marks->map], 0);
+        const char *nearest = fact_text(gpu_facts(run, first->host, first->gpu), "nearest_port");
+        return strcmp(one->parts.items[0], nearest) == 0 ||
+               strcmp(one->parts.items[0], run->maps[one->marks->map].layer) == 0;
+    }
+    size_t shared = 0;
+    for (size_t i = 0; one->kind == KIND_PAIR && i < one->parts.count; i++) {
+        for (size_t j = 0; j < other->parts.count; j++) {
+            const char *port, *other_port;
+            shared += part_host(run, one->parts.items[i], &port) ==
+                          part_host(run, other->parts.items[j], &other_port) &&
+                      (!*port || !*other_port || strcmp(port, other_port) == 0);
+        }
+    }
+    return shared == 2;
+}
+
+static bool has_host_memory_maps(const Run *run)
+{
+    for (size_t i = 0; i < run->map_count; i++)
+        if (!map_is_on_gpus(run, &run->maps[i]))
+            return true;
+    return false;
+}
+
+/* Paths, rails and switches that only the GPU layers accuse. */
+static void judge_paths(const Run *run, Findings *findings)
+{
+    for (Finding *own = findings->items; own < findings->items + findings->count; own++) {
+        if (own->kind == KIND_ENDPOINT || own->kind == KIND_HOST || !own->mark_count ||
+            seen_in_host_memory(run, own))
+            continue;
+        for (Finding *other = findings->items; own->parts.count && other < findings->items + findings->count;
+             other++)
+            if (seen_in_host_memory(run, other) && same_path(run, other, own))
+                absorb(other, own);
+        if (own->parts.count && has_host_memory_maps(run))
+            amend_text(
+                &own->evidence, " ",
+                xstrdup("No layer showed this from host memory, so look at the GPU layers' settings and "
+                        "the hosts' GPUDirect paths before the fabric."));
+    }
+    sweep(findings);
+}
+
+static bool involves(const Run *run, const Finding *finding, const Finding *hosts)
+{
+    const char *rest;
+    for (size_t i = 0; i < finding->parts.count; i++) {
+        const Host *host = part_host(run, finding->parts.items[i], &rest);
+        if (finding->kind == KIND_RAIL || (host && strings_find(&hosts->parts, host->name) >= 0))
+            return true;
+    }
+    return false;
+}
+
+/* A host on sockets is slow in NCCL, or where its peers are not, cannot talk to them at all. */
+static void judge_fall_back(const Run *run, Findings *findings)
+{
+    Finding fall_back;
+    if (!find_fall_back(run, &fall_back, findings))
+        return;
+    for (Finding *finding = findings->items; finding < findings->items + findings->count; finding++)
+        if (seen_only_in(run, finding, "nccl") && finding->problem != PROBLEM_CORRUPT &&
+            involves(run, finding, &fall_back))
+            absorb(&fall_back, finding);
+    sweep(findings);
+    findings_add(findings, fall_back);
+}
+
+/* Several GPUs of a host may share one fault: each adds its evidence. */
+static void join_same_parts(Findings *findings)
+{
+    enum { MOST_EVIDENCE = 1500 };
+    for (Finding *first = findings->items; first < findings->items + findings->count; first++) {
+        for (Finding *later = first + 1; first->parts.count && later < findings->items + findings->count;
+             later++) {
+            if (first->problem != later->problem || !findings_same_part(first, later))
+                continue;
+            if (strlen(first->evidence) < MOST_EVIDENCE)
+                amend_text(&first->evidence, " ", xstrdup(later->evidence));
+            first->direction |= later->direction;
+            absorb(first, later);
+        }
+    }
+    sweep(findings);
+}
+
+static void tell_layers(const Run *run, Finding *finding)
+{
+    if (finding->kind != KIND_ENDPOINT || !seen_in_host_memory(run, finding) ||
+        seen_only_in(run, finding, run->maps[finding->marks->map].layer))
+        return;
+    char *layers = layers_seen_in(run, finding);
+    amend_text(&finding->evidence, " ", xformat("The layers %s all show it.", layers));
+    free(layers);
+}
+
+void layers_compare(const Run *run, Findings *findings)
+{
+    judge_endpoints(run, findings);
+    judge_paths(run, findings);
+    judge_fall_back(run, findings);
+    find_slow_inside_hosts(run, findings);
+    join_same_parts(findings);
+    for (size_t i = 0; i < findings->count; i++)
+        tell_layers(run, &findings->items[i]);
+    find_slow_layers(run, findings);
+    find_wrong_collectives(run, findings);
+    note_odd_gpus(run, findings);
+}

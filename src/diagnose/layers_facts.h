@@ -1,0 +1,17 @@
+/* What the hosts said of their GPUs and of NCCL (docs/gpus.md), each beside the other hosts. */
+#pragma once
+
+#include "diagnose/findings.h"
+
+const json_t *gpu_facts(const Run *run, size_t host, int gpu);
+const json_t *nccl_facts_of(const Run *run, size_t host);
+size_t active_port_count(const Run *run, size_t host);
+
+/* These add a sentence to the finding's evidence, and one to its action, for each cause that the facts show.
+ * They return whether there was one. */
+bool blame_gpu_link(const Run *run, size_t host, int gpu, Finding *finding);
+bool blame_gpudirect(const Run *run, size_t host, int gpu, Finding *finding);
+bool blame_nccl_settings(const Run *run, size_t host, Finding *finding);
+
+/* Notes the GPUs and hosts that differ from their peers. */
+void note_odd_gpus(const Run *run, Findings *findings);

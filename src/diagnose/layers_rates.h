@@ -1,0 +1,22 @@
+/* What kind of path a map measured, and how well its members did. */
+#pragma once
+
+#include "diagnose/findings.h"
+
+bool map_is_on_gpus(const Run *run, const Map *map);
+bool map_is_nccl(const Map *map);
+/* Whether it holds the paths between one host's GPUs. */
+bool map_is_inside_host(const Run *run, const Map *map);
+bool maps_are_comparable(const Map *one, const Map *other);
+
+/* Nearly the best that the member carried across the network, in the worse of the directions; or NaN. */
+double member_rate(const Run *run, const Map *map, size_t member, Direction direction);
+/* That of a typical member. */
+double map_usual_rate(const Run *run, const Map *map);
+
+/* Where the finding's marks lie. */
+bool seen_in(const Run *run, const Finding *finding, const char *layer);
+bool seen_only_in(const Run *run, const Finding *finding, const char *layer);
+bool seen_in_host_memory(const Run *run, const Finding *finding);
+/* The names of the layers that it has marks in, as "mpi, nccl". */
+char *layers_seen_in(const Run *run, const Finding *finding);

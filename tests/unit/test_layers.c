@@ -1,0 +1,386 @@
+/* The diagnosis across layers, on made-up runs: eight hosts, each with two adapters and a GPU beside each. */
+#include "unit.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "diagnose/diagnose.h"
+
+enum { HOSTS = 8, RAILS = 2, ANY = -1, INSIDE_GPUS = 4 };
+#define LINE 24e9
+#define NVLINK 300e9
+
+#define PORT "{'state':'active','link_layer':'InfiniBand','data_rate':25e9}"
+#define GPU(port)                                                                                            \
+    "{'model':'G','host_to_device':50e9,'device_to_host':50e9,'nearest_port':'" port                         \
+    "','port_distance':'PIX',"                                                                               \
+    "'pcie':{'address':'0000:18:00.0','speed':32,'width':16,'max_speed':32,'max_width':16}}"
+
+static Run *run;
+static Findings findings;
+static uint64_t noise;
+
+static void change(int host, const char *facts)
+{
+    json_t *json = json_from_quoted(facts);
+    for (size_t i = 0; i < run->host_count; i++) {
+        json_t *copy = json_deep_copy(json);
+        if (host == ANY || host == (int)i)
+            assert_int_equal(json_object_update_recursive(run->hosts[i].facts, copy), 0);
+        json_decref(copy);
+    }
+    json_decref(json);
+}
+
+static Cell cell_at(double rate)
+{
+    double jitter = 1 - (double)(stats_random(&noise) % 1000) * 1e-5;
+    return (Cell){rate > 0 ? STATUS_OK : STATUS_TIMEOUT, (float)(rate * jitter), 0, 2e-6F};
+}
+
+static void add_map(const char *layer, const char *rail, size_t *members, size_t side, double rate)
+{
+    Map model = {(char *)layer, (char *)rail, {PATTERN_SHIFT, side}, 1 << 20, 30, members};
+    size_t index = run_add_map(run, &model);
+    assert_true(map_allocate(&run->maps[index], &(Error){0}));
+    for (size_t from = 0; from < side; from++)
+        for (size_t to = 0; to < side; to++)
+            if (from != to)
+                map_set_cell(&run->maps[index], from, to, cell_at(rate));
+}
+
+static void add_layer(const char *layer)
+{
+    static char *const ports[] = {"mlx5_0:1", "mlx5_1:1"}, *const gpus[] = {"gpu0", "gpu1"};
+    bool on_gpu = strstr(layer, "gpu") || strcmp(layer, "nccl") == 0, on_port = strstr(layer, "verbs");
+    for (int rail = 0; rail < (on_gpu || on_port ? RAILS : 1); rail++) {
+        size_t members[HOSTS];
+        Endpoint endpoint = {.port = on_port ? ports[rail] : "", .gpu = on_gpu ? rail : NO_GPU};
+        for (; endpoint.host < HOSTS; endpoint.host++)
+            members[endpoint.host] = run_add_endpoint(run, &endpoint);
+        add_map(layer, on_gpu && !on_port ? gpus[rail] : endpoint.port, members, HOSTS, LINE);
+    }
+}
+
+static void start(const char *layers, size_t hosts)
+{
+    run = run_new();
+    run->complete = true;
+    for (size_t host = 0; host < hosts; host++)
+        run_add_host(run, (char[]){'n', (char)('0' + host), 0});
+    change(ANY, "{'ports':{'mlx5_0:1':" PORT ",'mlx5_1:1':" PORT "},'gpudirect':'peermem',"
+                "'gpus':{'0':" GPU("mlx5_0:1") ",'1':" GPU(
+                    "mlx5_1:1") "},"
+                                "'nccl':{'version':'2.28.3','network':'IB','gpudirect':true,'settings':{'"
+                                "NCCL_PXN_DISABLE':'1'}}}");
+    Strings names = strings_split(layers, " ");
+    for (size_t i = 0; i < names.count; i++)
+        add_layer(names.items[i]);
+    strings_free(&names);
+}
+
+#define ALL_LAYERS "mpi mpi-gpu nccl verbs verbs-gpu"
+
+/* Sets the host's rows and columns on one rail of the layers. MPI uses rail 0. */
+static void set_rate(const char *layers, int host, int rail, double rate)
+{
+    Strings names = strings_split(layers, " ");
+    for (Map *map = run->maps; map < run->maps + run->map_count; map++) {
+        int own_rail = strcmp(map->rail, "gpu1") == 0 || strcmp(map->rail, "mlx5_1:1") == 0;
+        if (strings_find(&names, map->layer) < 0 || (rail != ANY && rail != own_rail))
+            continue;
+        for (int from = 0; from < HOSTS; from++)
+            for (int to = 0; to < HOSTS; to++)
+                if (from != to && (host == ANY || from == host || to == host))
+                    map_set_cell(map, from, to, cell_at(rate));
+    }
+    strings_free(&names);
+}
+
+static size_t count_findings(void)
+{
+    run_name_endpoints(run);
+    findings = diagnose(&(Inquiry){run});
+    return findings.count;
+}
+
+static const Finding *the_finding(PartKind kind, const char *part, Problem problem)
+{
+    assert_int_equal(count_findings(), 1);
+    assert_string_equal(findings.items->parts.items[0], part);
+    assert_int_equal(findings.items->kind, kind);
+    assert_int_equal(findings.items->problem, problem);
+    return findings.items;
+}
+
+static const char *only_a_note(const char *kind)
+{
+    assert_int_equal(count_findings(), 0);
+    for (size_t i = 0; i < findings.note_count; i++)
+        if (strcmp(findings.notes[i].kind, kind) == 0)
+            return findings.notes[i].text;
+    return "";
+}
+
+static int tear_down(void **state __attribute__((unused)))
+{
+    findings_free(&findings);
+    run_free(run);
+    return 0;
+}
+
+TEST(layers_of_different_speeds_are_healthy)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("nccl", ANY, ANY, 0.6 * LINE);
+    set_rate("mpi", ANY, ANY, 1.9 * LINE);
+    assert_string_equal(only_a_note("gpu"), "");
+}
+
+TEST(slow_in_every_layer_is_one_finding_against_the_cable)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate(ALL_LAYERS, 3, 0, LINE / 2);
+    const Finding *finding = the_finding(KIND_ENDPOINT, "n3/mlx5_0:1", PROBLEM_SLOW);
+    assert_near(finding->ratio, 0.5, 0.02);
+    assert_contains(finding->evidence, "all show it");
+    assert_int_equal(finding->mark_count, 2 * 5);
+}
+
+TEST(so_it_is_with_no_facts_and_no_verbs)
+{
+    start("mpi mpi-gpu nccl", HOSTS);
+    for (size_t host = 0; host < HOSTS; host++)
+        json_object_clear(run->hosts[host].facts);
+    set_rate("mpi mpi-gpu nccl", 3, ANY, LINE / 2);
+    the_finding(KIND_ENDPOINT, "n3", PROBLEM_SLOW);
+}
+
+TEST(slow_only_from_gpu_memory_is_the_hosts_gpudirect_path)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("mpi-gpu nccl verbs-gpu", 5, 1, LINE / 4);
+    change(5, "{'gpus':{'1':{'host_to_device':12e9,'pcie':{'width':4,'acs':true}}}}");
+    const Finding *finding = the_finding(KIND_HOST, "n5", PROBLEM_SLOW);
+    assert_near(finding->ratio, 0.25, 0.02);
+    assert_contains(finding->summary, "GPUDirect");
+    assert_contains(finding->evidence, "its cable is sound");
+    assert_contains(finding->evidence, "GPU 1 runs x4");
+    assert_contains(finding->evidence, "copies from the host at 12.0 GB/s");
+    assert_contains(finding->evidence, "ACS");
+}
+
+TEST(a_missing_module_slows_all_gpus_and_is_one_finding)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("mpi-gpu nccl", 2, ANY, LINE / 3);
+    set_rate("verbs-gpu", 2, ANY, LINE / 3);
+    change(2, "{'gpudirect':'none'}");
+    const Finding *finding = the_finding(KIND_HOST, "n2", PROBLEM_SLOW);
+    assert_contains(finding->action, "nvidia-peermem");
+    assert_contains(finding->evidence, "GPU 0");
+    assert_contains(finding->evidence, "GPU 1");
+}
+
+TEST(dead_only_from_gpu_memory_spares_the_cable)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("mpi-gpu nccl verbs-gpu", 4, 1, 0);
+    the_finding(KIND_HOST, "n4", PROBLEM_DEAD);
+}
+
+TEST(but_not_if_the_link_went_down_between_the_layers)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("verbs-gpu", 4, 1, 0);
+    change(4, "{'ports':{'mlx5_1:1':{'final_state':'down'}}}");
+    the_finding(KIND_ENDPOINT, "n4/mlx5_1:1", PROBLEM_DEAD);
+}
+
+TEST(a_cable_and_another_gpus_path_are_two_findings)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate(ALL_LAYERS, 3, 0, LINE / 2);
+    set_rate("mpi-gpu nccl verbs-gpu", 3, 1, LINE / 3);
+    assert_int_equal(count_findings(), 2);
+    assert_string_equal(findings.items[0].parts.items[0], "n3/mlx5_0:1");
+    assert_int_equal(findings.items[1].kind, KIND_HOST);
+    assert_contains(findings.items[1].evidence, "GPU 1");
+}
+
+TEST(a_host_layer_too_slow_to_show_the_fault_clears_nothing)
+{
+    start("mpi nccl", HOSTS);
+    change(ANY, "{'mpi_traffic':{'mlx5_0:1':{'sent':1e9}}}");
+    set_rate("mpi", ANY, ANY, 0.45 * LINE);
+    set_rate("nccl", 6, 0, LINE / 2);
+    const Finding *finding = the_finding(KIND_ENDPOINT, "n6/mlx5_0:1", PROBLEM_SLOW);
+    assert_string_equal(finding->alternatives.items[0], "n6/gpu0");
+}
+
+TEST(nor_does_one_on_another_adapter)
+{
+    start("mpi nccl", HOSTS);
+    change(ANY, "{'mpi_traffic':{'mlx5_0:1':{'sent':1e9}}}");
+    set_rate("nccl", 6, 1, LINE / 2);
+    the_finding(KIND_ENDPOINT, "n6/mlx5_1:1", PROBLEM_SLOW);
+}
+
+TEST(slow_only_in_nccl_is_its_settings)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("nccl", 1, ANY, LINE / 2);
+    change(1, "{'nccl':{'settings':{'NCCL_IB_HCA':'mlx5_0'}}}");
+    const Finding *finding = the_finding(KIND_HOST, "n1", PROBLEM_SLOW);
+    assert_contains(finding->summary, "only in nccl");
+    assert_contains(finding->evidence, "NCCL_IB_HCA is mlx5_0 (elsewhere unset)");
+}
+
+TEST(one_host_on_sockets_is_one_finding_though_it_cannot_talk)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("nccl", 7, ANY, 0);
+    change(7, "{'nccl':{'network':'Socket','gpudirect':false}}");
+    assert_contains(the_finding(KIND_HOST, "n7", PROBLEM_MISCONFIGURED)->summary, "fell back to sockets");
+}
+
+TEST(all_hosts_on_sockets_beside_rdma_are_one_finding)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("nccl", ANY, ANY, LINE / 10);
+    change(ANY, "{'nccl':{'network':'Socket','gpudirect':false}}");
+    assert_int_equal(the_finding(KIND_HOST, "n0", PROBLEM_MISCONFIGURED)->parts.count, HOSTS);
+}
+
+TEST(a_setting_that_keeps_all_on_sockets_is_named)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("nccl", ANY, ANY, LINE / 10);
+    change(ANY, "{'nccl':{'network':'Socket','settings':{'NCCL_IB_DISABLE':'1'}}}");
+    assert_contains(the_finding(KIND_HOST, "n0", PROBLEM_MISCONFIGURED)->evidence, "NCCL_IB_DISABLE");
+}
+
+TEST(sockets_where_there_is_no_rdma_are_a_note)
+{
+    start("mpi nccl", HOSTS);
+    change(ANY, "{'ports':null,'nccl':{'network':'Socket'}}");
+    assert_contains(only_a_note("nccl"), "no RDMA network");
+}
+
+TEST(gpus_that_are_all_slow_are_a_note)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("mpi-gpu nccl verbs-gpu", ANY, ANY, LINE / 4);
+    assert_contains(only_a_note("gpu"), "GPUDirect");
+}
+
+TEST(and_a_finding_once_the_facts_show_why)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("mpi-gpu nccl verbs-gpu", ANY, ANY, LINE / 4);
+    change(ANY, "{'gpus':{'0':{'pcie':{'acs':true}}}}");
+    assert_contains(the_finding(KIND_HOST, "n0", PROBLEM_MISCONFIGURED)->action, "ACS");
+}
+
+TEST(a_dead_pair_in_every_layer_is_one_finding)
+{
+    start("mpi mpi-gpu nccl", HOSTS);
+    for (size_t map = 0; map < run->map_count; map++) {
+        map_set_cell(&run->maps[map], 1, 2, cell_at(0));
+        map_set_cell(&run->maps[map], 2, 1, cell_at(0));
+    }
+    the_finding(KIND_PAIR, "n1", PROBLEM_DEAD);
+}
+
+TEST(wrong_values_in_a_collective_are_a_finding)
+{
+    start("nccl", HOSTS);
+    json_object_set_new(run->extras, "collectives",
+                        json_from_quoted("[{'operation':'all-reduce','wrong':12,'wrong_on':['n2',7,'x']}]"));
+    assert_contains(the_finding(KIND_HOST, "n2", PROBLEM_CORRUPT)->evidence, "12 wrong values");
+}
+
+TEST(a_narrow_gpu_that_slows_nothing_is_a_note)
+{
+    start("nccl", HOSTS);
+    change(2, "{'gpus':{'1':{'pcie':{'width':8}}}}");
+    assert_contains(only_a_note("gpu"), "n2/gpu1");
+}
+
+/* GPUs 0 and 1, and 2 and 3, are joined by NVLink; the other paths are PCIe. */
+static void start_inside(size_t hosts)
+{
+    start("", hosts);
+    for (size_t host = 0; host < hosts; host++) {
+        size_t members[INSIDE_GPUS];
+        for (int gpu = 0; gpu < INSIDE_GPUS; gpu++)
+            members[gpu] =
+                run_add_endpoint(run, &(Endpoint){.host = host, .slot = gpu, .port = "", .gpu = gpu});
+        add_map("nccl", (char[]){'i', (char)('0' + host), 0}, members, INSIDE_GPUS, LINE);
+        for (size_t gpu = 0; gpu < INSIDE_GPUS; gpu++)
+            map_set_cell(&run->maps[host], gpu, gpu ^ 1, cell_at(NVLINK));
+    }
+}
+
+TEST(unequal_paths_inside_hosts_are_healthy)
+{
+    start_inside(HOSTS);
+    assert_int_equal(count_findings(), 0);
+}
+
+TEST(so_are_they_in_a_single_host)
+{
+    start_inside(1);
+    assert_int_equal(count_findings(), 0);
+}
+
+TEST(a_slow_nvlink_is_the_hosts_and_is_measured_again)
+{
+    start_inside(HOSTS);
+    map_set_cell(&run->maps[5], 2, 3, cell_at(NVLINK / 2));
+    const Finding *finding = the_finding(KIND_HOST, "n5", PROBLEM_SLOW);
+    assert_contains(finding->evidence, "From GPU 2 to GPU 3");
+    assert_int_equal(findings.probe_count, 1);
+    findings_free(&findings);
+    *APPEND(run->observations, run->observation_count) =
+        (Observation){OBSERVED_ALONE, 5, {2, 3}, STATUS_OK, NVLINK};
+    assert_int_equal(count_findings(), 0);
+}
+
+TEST(a_single_host_shows_its_slow_gpu)
+{
+    start_inside(1);
+    for (size_t other = 0; other < 3; other++)
+        map_set_cell(run->maps, 3, other, cell_at(LINE / 4));
+    assert_contains(the_finding(KIND_HOST, "n0", PROBLEM_SLOW)->summary, "GPU 3");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(layers_of_different_speeds_are_healthy, tear_down),
+        cmocka_unit_test_teardown(slow_in_every_layer_is_one_finding_against_the_cable, tear_down),
+        cmocka_unit_test_teardown(so_it_is_with_no_facts_and_no_verbs, tear_down),
+        cmocka_unit_test_teardown(slow_only_from_gpu_memory_is_the_hosts_gpudirect_path, tear_down),
+        cmocka_unit_test_teardown(a_missing_module_slows_all_gpus_and_is_one_finding, tear_down),
+        cmocka_unit_test_teardown(dead_only_from_gpu_memory_spares_the_cable, tear_down),
+        cmocka_unit_test_teardown(but_not_if_the_link_went_down_between_the_layers, tear_down),
+        cmocka_unit_test_teardown(a_cable_and_another_gpus_path_are_two_findings, tear_down),
+        cmocka_unit_test_teardown(a_host_layer_too_slow_to_show_the_fault_clears_nothing, tear_down),
+        cmocka_unit_test_teardown(nor_does_one_on_another_adapter, tear_down),
+        cmocka_unit_test_teardown(slow_only_in_nccl_is_its_settings, tear_down),
+        cmocka_unit_test_teardown(one_host_on_sockets_is_one_finding_though_it_cannot_talk, tear_down),
+        cmocka_unit_test_teardown(all_hosts_on_sockets_beside_rdma_are_one_finding, tear_down),
+        cmocka_unit_test_teardown(a_setting_that_keeps_all_on_sockets_is_named, tear_down),
+        cmocka_unit_test_teardown(sockets_where_there_is_no_rdma_are_a_note, tear_down),
+        cmocka_unit_test_teardown(gpus_that_are_all_slow_are_a_note, tear_down),
+        cmocka_unit_test_teardown(and_a_finding_once_the_facts_show_why, tear_down),
+        cmocka_unit_test_teardown(a_dead_pair_in_every_layer_is_one_finding, tear_down),
+        cmocka_unit_test_teardown(wrong_values_in_a_collective_are_a_finding, tear_down),
+        cmocka_unit_test_teardown(a_narrow_gpu_that_slows_nothing_is_a_note, tear_down),
+        cmocka_unit_test_teardown(unequal_paths_inside_hosts_are_healthy, tear_down),
+        cmocka_unit_test_teardown(so_are_they_in_a_single_host, tear_down),
+        cmocka_unit_test_teardown(a_slow_nvlink_is_the_hosts_and_is_measured_again, tear_down),
+        cmocka_unit_test_teardown(a_single_host_shows_its_slow_gpu, tear_down),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
