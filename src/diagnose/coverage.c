@@ -1,4 +1,5 @@
 #include "diagnose/coverage.h"
+#include "diagnose/layers_facts.h"
 
 #include <stdlib.h>
 
@@ -32,7 +33,7 @@ void note_coverage(const Inquiry *inquiry, Findings *findings)
     for (const Endpoint *endpoint = run->endpoints; endpoint < run->endpoints + run->endpoint_count;
          endpoint++) {
         Match match = topology_match(inquiry->topology, endpoint->guid, run->hosts[endpoint->host].name,
-                                     endpoint->port);
+                                     likely_port(run, endpoint));
         if (match.kind == MATCH_NONE || match.kind == MATCH_GUESSED)
             strings_add(match.kind == MATCH_NONE ? &unmatched : &guessed, endpoint->name);
     }

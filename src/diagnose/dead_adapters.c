@@ -9,9 +9,10 @@ enum { WITNESSES = 2, FEWEST_DEAD_FOR_A_RAIL = 3 };
 
 typedef struct {
     uint32_t failures;
-    bool suspect; /* it failed at least as often as the other end of one of its failures */
-    bool worked;  /* in the map, across the network */
-    bool works;   /* in some probe */
+    Direction failed; /* a GPU may fail in only one, and must then be heard in that one */
+    bool suspect;     /* it failed at least as often as the other end of one of its failures */
+    bool worked;      /* in the map, across the network */
+    bool works;       /* in some probe */
     bool dead;
     uint32_t refusals, refused_by[WITNESSES]; /* witnesses that it has failed with since */
 } Adapter;
@@ -41,6 +42,8 @@ static void count_failures(const Hearing *hearing, const Incidents *incidents)
             Adapter *from = adapter_of(hearing, pair.from), *to = adapter_of(hearing, pair.to);
             from->failures += pass == 0;
             to->failures += pass == 0;
+            from->failed |= DIRECTION_SEND;
+            to->failed |= DIRECTION_RECEIVE;
             from->suspect |= pass == 1 && from->failures >= to->failures;
             to->suspect |= pass == 1 && to->failures >= from->failures;
         }
@@ -96,8 +99,10 @@ static void hear_probes(const Hearing *hearing)
         if (seen->map != hearing->scene->index || seen->occasion != OBSERVED_ALONE ||
             !scene_crosses_network(hearing->scene, seen->pair))
             continue;
-        hear(hearing, seen->pair.from, seen->pair.to, seen->status);
-        hear(hearing, seen->pair.to, seen->pair.from, seen->status);
+        if (adapter_of(hearing, seen->pair.from)->failed & DIRECTION_SEND)
+            hear(hearing, seen->pair.from, seen->pair.to, seen->status);
+        if (adapter_of(hearing, seen->pair.to)->failed & DIRECTION_RECEIVE)
+            hear(hearing, seen->pair.to, seen->pair.from, seen->status);
     }
 }
 
@@ -131,10 +136,12 @@ static void judge(const Hearing *hearing, uint32_t member, size_t first_probe, F
     if (heard_all)
         return;
     size_t map = hearing->scene->index;
-    findings_add_probe(findings, (Probe){map, {member, witness}, findings->probe_count > first_probe});
+    Pair first = suspect->failed & DIRECTION_SEND ? (Pair){member, witness} : (Pair){witness, member};
+    findings_add_probe(findings, (Probe){map, first, findings->probe_count > first_probe});
     witness = suspect->refusals ? ANY_MEMBER : next_witness(hearing, member, false, witness);
+    Pair second = suspect->failed & DIRECTION_RECEIVE ? (Pair){witness, member} : (Pair){member, witness};
     if (witness != ANY_MEMBER)
-        findings_add_probe(findings, (Probe){map, {witness, member}, true});
+        findings_add_probe(findings, (Probe){map, second, true});
 }
 
 /* Counts the adapters, and those that are dead or never worked, under one leaf or with NO_NODE anywhere. */

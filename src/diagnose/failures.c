@@ -14,13 +14,22 @@ static bool joins(Pair one, Pair other)
     return (one.from == other.from && one.to == other.to) || (one.from == other.to && one.to == other.from);
 }
 
-/* The latest probe of the pair, in either direction, since the last pass of any soak. */
+static bool failed_both_ways(const Scene *scene, Pair pair)
+{
+    return status_is_dead(map_status(scene->map, pair.to, pair.from));
+}
+
+/* The latest probe of the pair since the last pass of any soak. The other direction counts only if it has
+ * failed too: a GPU may be able to send and not to receive. */
 static Status retried(const Scene *scene, Pair pair)
 {
     const Run *run = scene->run;
-    for (size_t i = run->observation_count; i-- > 0 && run->observations[i].occasion == OBSERVED_ALONE;)
-        if (run->observations[i].map == scene->index && joins(run->observations[i].pair, pair))
-            return run->observations[i].status;
+    for (size_t i = run->observation_count; i-- > 0 && run->observations[i].occasion == OBSERVED_ALONE;) {
+        const Observation *seen = &run->observations[i];
+        if (seen->map == scene->index && joins(seen->pair, pair) &&
+            (seen->pair.from == pair.from || status_is_dead(seen->status) || failed_both_ways(scene, pair)))
+            return seen->status;
+    }
     return STATUS_UNMEASURED;
 }
 

@@ -117,27 +117,35 @@ static void judge_endpoints(const Run *run, Findings *findings)
     settle_gpu_cases(run, findings, &cases);
 }
 
-/* The layers name the ends of a path differently, and so do they a rail. */
-static bool same_path(const Run *run, const Finding *one, const Finding *other)
+/* Whether the two marks have the same adapter at one end, or `wide` has any there. */
+static bool covers_end(const Run *run, Mark wide, uint32_t wide_end, Mark narrow, uint32_t narrow_end)
 {
-    if (one->kind != other->kind || one->problem != other->problem || !one->parts.count || !other->mark_count)
+    if (narrow_end == ANY_MEMBER && wide_end != ANY_MEMBER)
         return false;
-    if (one->kind == KIND_RAIL) {
-        const Endpoint *first = map_endpoint(run, &run->maps[other->marks->map], 0);
-        const char *nearest = fact_text(gpu_facts(run, first->host, first->gpu), "nearest_port");
-        return strcmp(one->parts.items[0], nearest) == 0 ||
-               strcmp(one->parts.items[0], run->maps[one->marks->map].layer) == 0;
+    /* The first member stands for the rail. */
+    const Endpoint *one = map_endpoint(run, &run->maps[wide.map], wide_end == ANY_MEMBER ? 0 : wide_end);
+    const Endpoint *other =
+        map_endpoint(run, &run->maps[narrow.map], wide_end == ANY_MEMBER ? 0 : narrow_end);
+    const char *port = likely_port(run, one), *other_port = likely_port(run, other);
+    return (wide_end == ANY_MEMBER || one->host == other->host) &&
+           (!*port || !*other_port || strcmp(port, other_port) == 0);
+}
+
+/* Whether `wide` marks most of the same paths, in its own maps. */
+static bool covers(const Run *run, const Finding *wide, const Finding *narrow)
+{
+    enum { MARKS_SAMPLED = 16 };
+    long votes = 0;
+    for (size_t i = 0; i < narrow->mark_count; i += narrow->mark_count / MARKS_SAMPLED + 1) {
+        Mark own = narrow->marks[i];
+        bool covered = false;
+        for (size_t j = 0; !covered && j < wide->mark_count; j++)
+            covered = wide->marks[j].map != own.map &&
+                      covers_end(run, wide->marks[j], wide->marks[j].pair.from, own, own.pair.from) &&
+                      covers_end(run, wide->marks[j], wide->marks[j].pair.to, own, own.pair.to);
+        votes += covered ? 1 : -1;
     }
-    size_t shared = 0;
-    for (size_t i = 0; one->kind == KIND_PAIR && i < one->parts.count; i++) {
-        for (size_t j = 0; j < other->parts.count; j++) {
-            const char *port, *other_port;
-            shared += part_host(run, one->parts.items[i], &port) ==
-                          part_host(run, other->parts.items[j], &other_port) &&
-                      (!*port || !*other_port || strcmp(port, other_port) == 0);
-        }
-    }
-    return shared == 2;
+    return wide->problem == narrow->problem && votes >= 0;
 }
 
 static bool has_host_memory_maps(const Run *run)
@@ -148,7 +156,7 @@ static bool has_host_memory_maps(const Run *run)
     return false;
 }
 
-/* Paths, rails and switches that only the GPU layers accuse. */
+/* Paths, rails and switches that a GPU layer accuses, and that another layer may know by another name. */
 static void judge_paths(const Run *run, Findings *findings)
 {
     for (Finding *own = findings->items; own < findings->items + findings->count; own++) {
@@ -157,7 +165,7 @@ static void judge_paths(const Run *run, Findings *findings)
             continue;
         for (Finding *other = findings->items; own->parts.count && other < findings->items + findings->count;
              other++)
-            if (seen_in_host_memory(run, other) && same_path(run, other, own))
+            if (other != own && covers(run, other, own))
                 absorb(other, own);
         if (own->parts.count && has_host_memory_maps(run))
             amend_text(
@@ -221,8 +229,28 @@ static void tell_layers(const Run *run, Finding *finding)
     free(layers);
 }
 
+static bool is_gpu_map_slow(const Run *run, const Finding *finding)
+{
+    return finding->mark_count && !seen_in_host_memory(run, finding) &&
+           (finding->problem == PROBLEM_SLOW || (finding->problem == PROBLEM_FLAPPING && finding->ratio > 0));
+}
+
+static void excuse_slow_gpus(const Run *run, Findings *findings)
+{
+    findings_add_note(
+        findings, "gpu",
+        "Several ranks took turns on one GPU. The GPU layers show that the data arrives, but their "
+        "rates say nothing of the hardware.");
+    for (size_t i = findings->count; i-- > 0;)
+        if (is_gpu_map_slow(run, &findings->items[i]))
+            findings_remove(findings, i);
+}
+
 void layers_compare(const Run *run, Findings *findings)
 {
+    bool shared = gpus_are_shared(run);
+    if (shared)
+        excuse_slow_gpus(run, findings);
     judge_endpoints(run, findings);
     judge_paths(run, findings);
     judge_fall_back(run, findings);
@@ -230,7 +258,8 @@ void layers_compare(const Run *run, Findings *findings)
     join_same_parts(findings);
     for (size_t i = 0; i < findings->count; i++)
         tell_layers(run, &findings->items[i]);
-    find_slow_layers(run, findings);
+    if (!shared)
+        find_slow_layers(run, findings);
     find_wrong_collectives(run, findings);
     note_odd_gpus(run, findings);
 }

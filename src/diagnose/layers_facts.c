@@ -28,6 +28,28 @@ const json_t *nccl_facts_of(const Run *run, size_t host)
     return json_object_get(run->hosts[host].facts, "nccl");
 }
 
+const char *likely_port(const Run *run, const Endpoint *endpoint)
+{
+    return *endpoint->port ? endpoint->port
+                           : fact_text(gpu_facts(run, endpoint->host, endpoint->gpu), "nearest_port");
+}
+
+bool gpus_are_shared(const Run *run)
+{
+    bool shared = false;
+    for (size_t i = 0; !shared && i < run->map_count; i++) {
+        json_t *seen = json_object();
+        for (size_t member = 0; !shared && member < map_side(&run->maps[i]); member++) {
+            const Endpoint *endpoint = map_endpoint(run, &run->maps[i], member);
+            const char *uuid = fact_text(gpu_facts(run, endpoint->host, endpoint->gpu), "uuid");
+            shared = *uuid && json_object_get(seen, uuid);
+            json_object_set_new(seen, uuid, json_true());
+        }
+        json_decref(seen);
+    }
+    return shared;
+}
+
 size_t active_port_count(const Run *run, size_t host)
 {
     size_t count = 0;

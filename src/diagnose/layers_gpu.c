@@ -20,8 +20,7 @@ static GpuCase *case_for(const Run *run, const Endpoint *endpoint, const Finding
             gpu->finding.problem == source->problem)
             return gpu;
     GpuCase *gpu = APPEND(cases->items, cases->count);
-    *gpu = (GpuCase){endpoint->host, endpoint->gpu,
-                     fact_text(gpu_facts(run, endpoint->host, endpoint->gpu), "nearest_port"),
+    *gpu = (GpuCase){endpoint->host, endpoint->gpu, likely_port(run, endpoint),
                      .finding = {.problem = source->problem, .ratio = source->ratio}, .rate = NAN};
     return gpu;
 }

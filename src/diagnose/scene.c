@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
+#include "diagnose/layers_facts.h"
 
 #include <stdlib.h>
 
@@ -24,10 +25,11 @@ Scene scene_open(const Inquiry *inquiry, size_t index)
         if (!json_object_get(first_on, part))
             json_object_set_new_nocheck(first_on, part, json_integer(member));
         scene.adapters[member] = (uint32_t)json_integer_value(json_object_get(first_on, part));
-        scene.links[member] = scene.topology ? topology_match(scene.topology, endpoint->guid,
-                                                              run->hosts[endpoint->host].name, endpoint->port)
-                                                   .link
-                                             : NO_LINK;
+        scene.links[member] =
+            scene.topology ? topology_match(scene.topology, endpoint->guid, run->hosts[endpoint->host].name,
+                                            likely_port(run, endpoint))
+                                 .link
+                           : NO_LINK;
         free(part);
     }
     json_decref(first_on);

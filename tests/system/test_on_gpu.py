@@ -157,22 +157,22 @@ def test_a_stopped_nccl_peer_is_named(out):
 
 @needs_root
 def test_a_dead_nccl_link_is_aborted_and_the_rest_is_measured(out):
-    succeeded(nccl(3, out, "--timeout", "3", "--confirm-time", "1", variables=socket_meddling("drop")))
+    succeeded(nccl(3, out, "--timeout", "2", variables=socket_meddling("drop")))
     status = matrix(out, "status")
     assert (status[:, 1] != OK).all() and (status == OK).sum() == 4
-    assert blamed(out) and all("n1" in " ".join(finding[2:]) for finding in blamed(out))
+    assert blamed(out) == [("endpoint", "dead", "n1")]
     assert "did not finish" in notes(out, "collectives")
 
 
-def peak_kibibytes(out, sizes):
+def peak_kibibytes(out, windows):
     script = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
               "print('peak', resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
     result = succeeded(run(*as_hosts(2), sys.executable, "-c", script, *fabricmap(), "--layers", "nccl", "--output",
-                           out, "--size", sizes, "--window", "1", "--iters", "1", "--collectives", "none"))
+                           out, "--size", "16:4K", "--window", windows, "--iters", "1", "--collectives", "none"))
     return max(int(line.split()[1]) for line in result.stdout.splitlines() if line.startswith("peak "))
 
 
 def test_memory_does_not_grow_with_the_links(tmp_path):
-    few, many = peak_kibibytes(tmp_path / "few", "32K:64K"), peak_kibibytes(tmp_path / "many", "16:64K")
-    print(f"peak memory: {few} KiB after 4 links, {many} KiB after 26")
-    assert many - few < 22 * 1024
+    few, many = peak_kibibytes(tmp_path / "few", "1"), peak_kibibytes(tmp_path / "many", "1:8")
+    print(f"peak memory: {few} KiB after 18 links, {many} KiB after 72")
+    assert many - few < 50 * 1024, "that is more than one open link holds"

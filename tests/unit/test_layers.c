@@ -99,8 +99,23 @@ static void set_rate(const char *layers, int host, int rail, double rate)
 static size_t count_findings(void)
 {
     run_name_endpoints(run);
+    findings_free(&findings);
     findings = diagnose(&(Inquiry){run});
     return findings.count;
+}
+
+/* As a live run would, on a fabric that stays as the maps show it. */
+static void answer_probes(void)
+{
+    for (int round = 0; count_findings(), findings.probe_count; round++) {
+        assert_true(round < 6);
+        for (size_t i = 0; i < findings.probe_count; i++) {
+            Probe probe = findings.probes[i];
+            Cell cell = map_cell(&run->maps[probe.map], probe.pair.from, probe.pair.to);
+            *APPEND(run->observations, run->observation_count) =
+                (Observation){OBSERVED_ALONE, probe.map, probe.pair, cell.status, cell.bandwidth};
+        }
+    }
 }
 
 static const Finding *the_finding(PartKind kind, const char *part, Problem problem)
@@ -140,6 +155,7 @@ TEST(slow_in_every_layer_is_one_finding_against_the_cable)
 {
     start(ALL_LAYERS, HOSTS);
     set_rate(ALL_LAYERS, 3, 0, LINE / 2);
+    answer_probes();
     const Finding *finding = the_finding(KIND_ENDPOINT, "n3/mlx5_0:1", PROBLEM_SLOW);
     assert_near(finding->ratio, 0.5, 0.02);
     assert_contains(finding->evidence, "all show it");
@@ -159,6 +175,7 @@ TEST(slow_only_from_gpu_memory_is_the_hosts_gpudirect_path)
 {
     start(ALL_LAYERS, HOSTS);
     set_rate("mpi-gpu nccl verbs-gpu", 5, 1, LINE / 4);
+    answer_probes();
     change(5, "{'gpus':{'1':{'host_to_device':12e9,'pcie':{'width':4,'acs':true}}}}");
     const Finding *finding = the_finding(KIND_HOST, "n5", PROBLEM_SLOW);
     assert_near(finding->ratio, 0.25, 0.02);
@@ -291,6 +308,30 @@ TEST(a_dead_pair_in_every_layer_is_one_finding)
     the_finding(KIND_PAIR, "n1", PROBLEM_DEAD);
 }
 
+TEST(so_is_a_dead_rail)
+{
+    start(ALL_LAYERS, HOSTS);
+    set_rate("mpi-gpu nccl verbs verbs-gpu", ANY, 1, 0);
+    the_finding(KIND_RAIL, "mlx5_1:1", PROBLEM_DEAD);
+}
+
+TEST(a_gpu_that_can_send_but_not_receive_is_one_finding)
+{
+    start("verbs nccl", HOSTS);
+    for (uint32_t other = 1; other < HOSTS; other++)
+        map_set_cell(&run->maps[run->map_count - 1], other, 0, cell_at(0));
+    answer_probes();
+    the_finding(KIND_HOST, "n0", PROBLEM_DEAD);
+}
+
+TEST(ranks_on_one_gpu_are_not_called_slow)
+{
+    start("nccl", HOSTS);
+    change(ANY, "{'gpus':{'0':{'uuid':'GPU-1'}}}");
+    set_rate("nccl", 3, 0, LINE / 2);
+    assert_contains(only_a_note("gpu"), "took turns");
+}
+
 TEST(wrong_values_in_a_collective_are_a_finding)
 {
     start("nccl", HOSTS);
@@ -340,7 +381,6 @@ TEST(a_slow_nvlink_is_the_hosts_and_is_measured_again)
     const Finding *finding = the_finding(KIND_HOST, "n5", PROBLEM_SLOW);
     assert_contains(finding->evidence, "From GPU 2 to GPU 3");
     assert_int_equal(findings.probe_count, 1);
-    findings_free(&findings);
     *APPEND(run->observations, run->observation_count) =
         (Observation){OBSERVED_ALONE, 5, {2, 3}, STATUS_OK, NVLINK};
     assert_int_equal(count_findings(), 0);
@@ -375,6 +415,9 @@ int main(void)
         cmocka_unit_test_teardown(gpus_that_are_all_slow_are_a_note, tear_down),
         cmocka_unit_test_teardown(and_a_finding_once_the_facts_show_why, tear_down),
         cmocka_unit_test_teardown(a_dead_pair_in_every_layer_is_one_finding, tear_down),
+        cmocka_unit_test_teardown(so_is_a_dead_rail, tear_down),
+        cmocka_unit_test_teardown(a_gpu_that_can_send_but_not_receive_is_one_finding, tear_down),
+        cmocka_unit_test_teardown(ranks_on_one_gpu_are_not_called_slow, tear_down),
         cmocka_unit_test_teardown(wrong_values_in_a_collective_are_a_finding, tear_down),
         cmocka_unit_test_teardown(a_narrow_gpu_that_slows_nothing_is_a_note, tear_down),
         cmocka_unit_test_teardown(unequal_paths_inside_hosts_are_healthy, tear_down),
