@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-/* Bytes for a field that is looked at first; the others get a quarter. */
-enum { LARGEST_ALLOWANCE = 17 << 20, LESSER_SHARE = 4, MOST_REDUCED_SIDE = 640, ELEMENT_CHARACTERS = 80 };
+/* Bytes and cells for a field that is looked at first; the others get a share of that. */
+enum { LARGEST_ALLOWANCE = 17 << 20, MOST_REDUCED_CELLS = 640 * 640, ELEMENT_CHARACTERS = 80 };
+#define LESSER_SHARE 0.25
 
 static char *base64(const uint8_t *bytes, size_t count)
 {
@@ -36,11 +37,10 @@ static size_t reduced_side(const Plate *plate, bool lead, double allowance)
 {
     Measure measure = plate->field.measure;
     size_t members = map_side(field_map(&plate->field));
-    if (!lead || (measure != MEASURE_BANDWIDTH && measure != MEASURE_CHANGE))
-        allowance /= LESSER_SHARE;
-    if ((double)(members * members * sizeof(float)) <= allowance || members <= 2)
+    double share = lead && (measure == MEASURE_BANDWIDTH || measure == MEASURE_CHANGE) ? 1 : LESSER_SHARE;
+    if ((double)(members * members * sizeof(float)) <= allowance * share || members <= 2)
         return 0;
-    return (size_t)fmax(1, fmin(MOST_REDUCED_SIDE, sqrt(allowance / sizeof(GridCell))));
+    return (size_t)fmax(1, sqrt(share * fmin(MOST_REDUCED_CELLS, allowance / sizeof(GridCell))));
 }
 
 static void write_field(const Plate *plate, size_t side, FILE *out)

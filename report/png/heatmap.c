@@ -1,6 +1,7 @@
 #include "report/png/heatmap.h"
 
 #include "base/alloc.h"
+#include "report/png/axis.h"
 #include "report/png/font.h"
 #include "report/png/legend.h"
 #include "report/png/sheet.h"

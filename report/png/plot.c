@@ -1,7 +1,6 @@
 #include "report/png/plot.h"
 
 #include "base/alloc.h"
-#include "report/png/font.h"
 #include "report/png/sheet.h"
 #include "report/view/grid.h"
 
@@ -9,8 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { LABEL_PITCH = 15, LONGEST_LABEL = 260, UNMEASURED = 0xe4e7ec, HATCH = 0xb4bac4, LEAST_FRAME = 7 };
-enum { MOST_FRAMED_PAIRS = 4096 };
+enum { UNMEASURED = 0xe4e7ec, HATCH = 0xb4bac4, LEAST_FRAME = 7, MOST_FRAMES = 8 };
 
 Box box_cell(Box whole, size_t row, size_t rows, size_t column, size_t columns)
 {
@@ -54,12 +52,18 @@ void plot_value(Canvas *canvas, Box box, const Plate *plate, Path path, float va
     }
 }
 
-/* Around a pair, a row or a column, and wide enough to be seen. */
-static Box frame_of(Box plot, size_t members, Pair pair)
+/* Of a pair, a row, a column or all. */
+static Box box_of(Box plot, size_t members, Pair pair)
 {
     bool any_row = pair.from == ANY_MEMBER, any_column = pair.to == ANY_MEMBER;
-    Box box = box_cell(plot, any_row ? 0 : pair.from, any_row ? 1 : members, any_column ? 0 : pair.to,
-                       any_column ? 1 : members);
+    return box_cell(plot, any_row ? 0 : pair.from, any_row ? 1 : members, any_column ? 0 : pair.to,
+                    any_column ? 1 : members);
+}
+
+/* The same, wide enough to be seen. */
+static Box frame_of(Box plot, size_t members, Pair pair)
+{
+    Box box = box_of(plot, members, pair);
     int wider = MAX(LEAST_FRAME - box.width, 0) / 2, taller = MAX(LEAST_FRAME - box.height, 0) / 2;
     return (Box){box.x - wider, box.y - taller, box.width + 2 * wider, box.height + 2 * taller};
 }
@@ -98,85 +102,64 @@ void plot_cells(Canvas *canvas, Box box, const Plate *plate)
     free(grid.cells);
 }
 
-/* A frame around each of a great many small cells would hide them. Their pattern shows by itself. */
-static bool worth_framing(const Finding *finding, size_t map, int cell_pixels)
+/* The pixels of a plot that the findings of one colour cover. */
+typedef struct {
+    Box plot;
+    bool *pixels; /* NULL while there are none */
+} Region;
+
+static void region_add(Region *region, Box box)
+{
+    Box plot = region->plot;
+    if (!region->pixels)
+        region->pixels = xcalloc((size_t)plot.width * plot.height, sizeof(bool));
+    for (int y = box.y; y < box.y + box.height; y++)
+        memset(region->pixels + (y - plot.y) * plot.width + box.x - plot.x, true, (size_t)box.width);
+}
+
+static bool region_has(const Region *region, int x, int y)
+{
+    Box plot = region->plot;
+    return x >= 0 && y >= 0 && x < plot.width && y < plot.height && region->pixels[y * plot.width + x];
+}
+
+/* Also frees it. */
+static void region_outline(Canvas *canvas, Region *region, int thickness, Colour colour)
+{
+    for (int y = -thickness; region->pixels && y < region->plot.height + thickness; y++)
+        for (int x = -thickness; x < region->plot.width + thickness; x++)
+            for (int step = 1; step <= thickness && !region_has(region, x, y); step++)
+                if (region_has(region, x - step, y) || region_has(region, x + step, y) ||
+                    region_has(region, x, y - step) || region_has(region, x, y + step))
+                    canvas_blend(canvas, region->plot.x + x, region->plot.y + y, colour, 1);
+    free(region->pixels);
+}
+
+static size_t marks_in(const Finding *finding, size_t map)
 {
     size_t marks = 0;
     for (size_t i = 0; i < finding->mark_count; i++)
         marks += finding->marks[i].map == map;
-    return marks <= (cell_pixels >= 2 * LEAST_FRAME ? MOST_FRAMED_PAIRS : 8);
+    return marks;
 }
 
+/* A frame around each of many cells would hide them, so those get one outline together. */
 void plot_findings(Canvas *canvas, Box box, const Plate *plate)
 {
     const Findings *findings = plate->field.report->findings;
     size_t map = plate->field.map, members = map_side(field_map(&plate->field));
+    Region faulty = {box}, fixed = {box};
     for (const Finding *finding = findings->items; finding < findings->items + findings->count; finding++) {
-        if (!worth_framing(finding, map, (int)(box.width / members)))
-            continue;
-        for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++)
-            if (mark->map == map)
-                canvas_outline(canvas, frame_of(box, members, mark->pair), 2, finding_colour(finding));
-    }
-}
-
-Axis axis_new(size_t count)
-{
-    return (Axis){xcalloc(count, sizeof(char *)), xcalloc(count, sizeof(bool)), count};
-}
-
-Axis axis_of_members(const Plate *plate, bool receivers)
-{
-    const Report *report = plate->field.report;
-    const Map *map = field_map(&plate->field);
-    Axis axis = axis_new(map_side(map));
-    for (size_t member = 0; member < axis.count; member++)
-        axis.names[member] = map_endpoint(report->run, map, member)->name;
-    for (size_t i = 0; i < report->findings->count; i++) {
-        const Finding *finding = &report->findings->items[i];
-        if (finding->kind != KIND_ENDPOINT && finding->kind != KIND_HOST && finding->kind != KIND_PAIR)
-            continue;
+        bool few = marks_in(finding, map) <= MOST_FRAMES;
         for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
-            Pair pair = receivers ? (Pair){mark->pair.to, mark->pair.from} : mark->pair;
-            if (mark->map == plate->field.map && finding->change != CHANGE_FIXED && pair.from != ANY_MEMBER &&
-                (pair.to == ANY_MEMBER || finding->kind == KIND_PAIR))
-                axis.blamed[pair.from] = true;
+            if (mark->map == map && few)
+                canvas_outline(canvas, frame_of(box, members, mark->pair), 2, finding_colour(finding));
+            else if (mark->map == map)
+                region_add(finding->change == CHANGE_FIXED ? &fixed : &faulty,
+                           box_of(box, members, mark->pair));
         }
     }
-    return axis;
-}
-
-void axis_free(Axis *axis)
-{
-    free(axis->names);
-    free(axis->blamed);
-}
-
-int axis_depth(const Axis *axis)
-{
-    double widest = 0;
-    for (size_t i = 0; i < axis->count; i++)
-        widest = fmax(widest, font_width(axis->names[i], SMALL_TEXT));
-    return (int)fmin(widest, LONGEST_LABEL) + 12;
-}
-
-void axis_draw(Canvas *canvas, Box box, const Axis *axis, bool above)
-{
-    size_t length = (size_t)(above ? box.width : box.height);
-    bool *taken = xcalloc(length + LABEL_PITCH, sizeof *taken);
-    for (int blamed = 1; blamed >= 0; blamed--) {
-        for (size_t i = 0; i < axis->count; i++) {
-            int middle = (int)((2 * i + 1) * length / (2 * axis->count));
-            if (axis->blamed[i] != blamed || taken[middle] || taken[middle + LABEL_PITCH - 1])
-                continue;
-            memset(taken + middle, true, LABEL_PITCH);
-            const char *label = axis->names[i];
-            label += strlen(label) - MIN(strlen(label), LONGEST_LABEL);
-            while (font_width(label, SMALL_TEXT) > LONGEST_LABEL)
-                label++;
-            Style style = {SMALL_TEXT, blamed ? ALERT : INK, above ? 0 : 1, blamed, above};
-            font_draw(canvas, box.x + (above ? middle : -8), box.y + (above ? -8 : middle), label, style);
-        }
-    }
-    free(taken);
+    int thickness = box.width / members >= LEAST_FRAME ? 2 : 1;
+    region_outline(canvas, &fixed, thickness, MENDED);
+    region_outline(canvas, &faulty, thickness, ALERT);
 }

@@ -29,7 +29,7 @@ export function changeSection() {
   if (!data.baseline) return undefined;
   const { started, differences, count } = data.baseline;
   const pictures = html("div", { class: "layers large" });
-  if (data.maps.length) watch(["map", "order", "columns", "low", "high"], () => fill(pictures, beforeAndAfter(view.map, started)));
+  if (data.maps.length) watch(["map", "order", "columns", "finding", "low", "high"], () => fill(pictures, beforeAndAfter(view.map, started)));
   const table = createTable(["Kind", "Part", "Before", "After"].map((title, at) => ({
     title,
     value: (/** @type {string[]} */ row) => row[at],

@@ -66,7 +66,7 @@ function switchBox({ name, finding }, { x, y, width, height }) {
 /** A dot a host, in rows under its switch; the marked ones come last, on top. @param {import("./data.js").Switch} node @param {Place} place */
 function adapterDots({ name: leaf, adapters }, { x, y, width, height }) {
   const pitch = Math.min(DRAWING.dot, width + 1);
-  const across = Math.min(adapters.length, Math.max(1, Math.floor(width / pitch)));
+  const across = Math.ceil(adapters.length / Math.ceil(adapters.length / Math.max(1, Math.floor(width / pitch))));
   return adapters.map(([name, port, finding], at) => ({
     cx: x + ((at % across) - (across - 1) / 2) * pitch,
     cy: y + height / 2 + DRAWING.dot + Math.floor(at / across) * pitch,

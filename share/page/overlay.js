@@ -123,9 +123,9 @@ export function frameAround({ frame, unit, size }, [from, to], tone) {
   return svg("rect", { x: columns[0], width: columns[1], y: rows[0], height: rows[1], rx: 2, class: `frame ${tone}` });
 }
 
-/** The lone bad pairs, where cells are so small that they would be missed. @param {Plot} plot @param {Measure} measure */
+/** The lone bad pairs, where cells are so small that they would be missed, unless a finding is lit. @param {Plot} plot @param {Measure} measure */
 function outliersOf({ map, unit }, measure) {
-  const paths = unit < LEAST_FRAME / 2 ? (data.maps[map].fields[measure]?.paths ?? []) : [];
+  const paths = unit < LEAST_FRAME / 2 && !view.finding ? (data.maps[map].fields[measure]?.paths ?? []) : [];
   return paths.flatMap((summary, path) =>
     (summary?.worst ?? []).slice(0, summary?.outliers).map(([from, to, value]) => ({ from, to, value, path })));
 }

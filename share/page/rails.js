@@ -67,7 +67,7 @@ export function railsSection() {
   const groups = [...new Set(wideSweeps.map(groupTitle))].map((title) =>
     wideSweeps.filter((sweep) => groupTitle(sweep) === title).slice(0, MOST_PANELS_A_LAYER));
   const [panels, overview] = [html("div", { class: "layers" }), html("div", { id: "hosts-by-rail" })];
-  watch(["order", "columns", "low", "high"], () =>
+  watch(["order", "columns", "finding", "low", "high"], () =>
     fill(panels, groups.map((sweeps) =>
       html("div", { style: `--panels: ${sweeps.length}` },
         html("h3", {}, groupTitle(sweeps[0])),

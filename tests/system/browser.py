@@ -33,7 +33,7 @@ class Browser:
         self.driver = webdriver.Chrome(service=Service(driver), options=options)
         self.run = self.driver.execute_script
 
-    def emulate(self, screen=LAPTOP, scheme="light", media="screen"):
+    def emulate(self, screen=LAPTOP, scheme="light", media=""):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
                                     {"width": screen[0], "height": screen[1], "deviceScaleFactor": 1, "mobile": False})
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia",
