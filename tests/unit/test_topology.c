@@ -39,9 +39,9 @@ TEST(a_guid_beats_a_name_and_a_device_picks_the_port)
     Topology *topology = topology_new(false);
     uint32_t leaf = topology_add_switch(topology, "leaf", 1, 1);
     const char *descriptions[] = {"n1 mlx5_1", "n1 mlx5_10", "MT4129 ConnectX7 Mellanox Technologies"};
-    for (uint8_t i = 0; i < COUNT_OF(descriptions); i++) {
+    for (size_t i = 0; i < COUNT_OF(descriptions); i++) {
         uint32_t adapter = topology_add_adapter(topology, descriptions[i], 10 + i, 0);
-        topology_add_cable(topology, (Cable){{{adapter, 1}, {leaf, 1 + i}}});
+        topology_add_cable(topology, (Cable){{{adapter, 1}, {leaf, (uint8_t)(1 + i)}}});
     }
     topology_finish(topology);
     Match by_guid = topology_match(topology, 12, "n1", "mlx5_1:1");
