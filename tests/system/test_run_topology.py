@@ -1,4 +1,5 @@
 """A run and the topology that it is given."""
+import os
 import random
 import shutil
 import socket
@@ -7,7 +8,7 @@ import numpy
 import pytest
 
 from fabric_files import Fabric, mpigraph_text, saved, trace
-from harness import both_mpis, diagnosis, local, manifest, netlab, report, succeeded
+from harness import TOP, both_mpis, diagnosis, fabricmap, local, manifest, report, rows, run, succeeded
 
 SMALL = "--size", "4K", "--window", 2, "--iters", 1, "--layers", "mpi", "--confirm-time", 1
 
@@ -75,10 +76,18 @@ def test_hosts_match_in_any_case_with_or_without_their_domain(tmp_path, out):
     assert guessed.startswith("1 of 5 endpoints could be any of several ports") and "n5" in guessed
 
 
-def test_slurms_address_stands_in_for_a_file(tmp_path, out):
-    script = 'h=$(hostname); SLURM_TOPOLOGY_ADDR=top.rack$((${h#n0} / 2)).$h exec "$@"'
-    succeeded(netlab("--hosts 4", *SMALL, "--output", out, wrapper=["sh", saved(tmp_path, script)]))
-    assert manifest(out)["hosts"][2]["facts"]["slurm_address"] == "top.rack1.n02"
+@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("slurmctld"), reason="needs root and Slurm")
+def test_under_a_real_slurm(tmp_path, out):
+    """Its address stands in for a file, and its own listing and its labelled, broken lines are read."""
+    conf = saved(tmp_path, "SwitchName=rack0 Nodes=n[1-2]\nSwitchName=rack1 Nodes=n3\n"
+                 "SwitchName=spine0 Switches=rack[0-1]\nSwitchName=spine1 Switches=rack[0-1]\n", "topology.conf")
+    log = saved(tmp_path, mpigraph_text([f"host{i}" for i in range(150)], numpy.arange(150.0**2).reshape(150, 150)))
+    session = f'scontrol show topology >listing; srun -l cat {log} >labelled; srun -N 3 "$@"'
+    succeeded(run(TOP / "tests/beds/slurm.sh", tmp_path, "sh", "-ec", session, "sh", *fabricmap(), *SMALL,
+                  "--output", out))
+    assert manifest(out)["hosts"][2]["facts"]["slurm_address"] == "spine[0-1].rack1.n3"
     assert drawn(out, '"rack1"') and notes(out, "unmatched") == []
     succeeded(report(out, "--output", tmp_path / "again"))
     assert drawn(tmp_path / "again", '"rack1"')
+    assert trace(tmp_path / "listing") == trace(conf)
+    assert rows(tmp_path / "labelled") == rows(log)
