@@ -53,8 +53,7 @@ static bool hold(Log *log, const Line *piece, size_t length, Error *error)
         return FAIL_AT(error, piece, "the pieces of this line are longer than the limit");
     char *text = xrealloc(log->held.text, log->held_length + length + 1);
     memcpy(text + log->held_length, piece->text, length + 1);
-    log->held = (Line){piece->path, log->held_length ? log->held.number : piece->number, text,
-                       piece->ended && length != SRUN_PIECE};
+    log->held = (Line){piece->path, log->held_length ? log->held.number : piece->number, text, piece->ended};
     log->held_length += length;
     return length == SRUN_PIECE || release(log, error);
 }
@@ -74,11 +73,8 @@ static bool take_line(void *state, const Line *labelled, Error *error)
     line.text = text;
     size_t length = strlen(text);
     /* Rows and headings have spaces only near their start, so a piece with one begins a new line. */
-    if (log->held_length && strchr(text, ' ')) {
-        log->held.ended = true;
-        if (!release(log, error))
-            return false;
-    }
+    if (log->held_length && strchr(text, ' ') && !release(log, error))
+        return false;
     if (log->held_length || (length == SRUN_PIECE && *log->label != '['))
         return hold(log, &line, length, error);
     remove_inner_labels(text, log->label);

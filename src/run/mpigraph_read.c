@@ -87,20 +87,25 @@ static bool add_map(Import *import, const Line *line, Error *error)
     return map_allocate(section->map, error);
 }
 
+static void store_rate(Section *section, size_t column, float rate)
+{
+    size_t row = section->table.rows - 1;
+    bool receivers = section->table.receivers, known = column != row && !isnan(rate);
+    map_set_cell(section->map, receivers ? column : row, receivers ? row : column,
+                 (Cell){known ? STATUS_OK : STATUS_UNMEASURED, known ? rate : NAN, NAN, NAN});
+}
+
 /* A send is over once it is buffered, so the receivers' table replaces the senders' whole. */
 static void store_row(Section *section)
 {
     const MpigraphTable *table = &section->table;
-    size_t side = table->hosts.count, row = table->rows - 1;
+    size_t side = table->hosts.count;
     if (table->receivers && !section->map_from_receivers)
         memset(section->map->matrices[MATRIX_STATUS].cells, STATUS_UNMEASURED, side * side);
     section->map_from_receivers = table->receivers;
     section->map_rows = table->rows;
-    for (size_t column = 0; column < side; column++) {
-        float rate = column == row ? NAN : table->rates[column];
-        map_set_cell(section->map, table->receivers ? column : row, table->receivers ? row : column,
-                     (Cell){isnan(rate) ? STATUS_UNMEASURED : STATUS_OK, rate, NAN, NAN});
-    }
+    for (size_t column = 0; column < side; column++)
+        store_rate(section, column, table->rates[column]);
 }
 
 static void note_gaps(Run *run, const Section *section)
@@ -130,6 +135,8 @@ static void close_section(Import *import)
 {
     Section *section = &import->section;
     if (section->map) {
+        if (section->table.last_in_doubt)
+            store_rate(section, map_side(section->map) - 1, NAN);
         note_gaps(import->run, section);
     } else if (section->first_line) {
         error_set(&import->shortfall,

@@ -96,16 +96,19 @@ static double scan_value(char *text, char **end)
 static bool read_rates(MpigraphTable *table, const Line *row, char *at, Error *error)
 {
     size_t side = table->hosts.count, count = 0;
+    bool ends_in_number = false;
     for (char *end; *(at += strspn(at, BLANKS)); at = end, count++) {
         double rate = scan_value(at, &end) * MEBIBYTE;
         if (end == at || !ends_word(*end))
             return FAIL_AT(error, row, "'%.40s' is not a number", scan_word(&at));
-        if (!*end && !row->ended && count != table->rows)
-            return FAIL_AT(error, row, "the file ends inside a number");
+        ends_in_number = !*end;
         if (count < side)
             table->rates[count] = rate > 0 && rate < 1e30 ? (float)rate : NAN;
     }
-    return count == side || FAIL_AT(error, row, "the row has %zu values, not %zu", count, side);
+    if (count != side)
+        return FAIL_AT(error, row, "the row has %zu values, not %zu", count, side);
+    table->last_in_doubt = ends_in_number;
+    return true;
 }
 
 bool mpigraph_table_read_row(MpigraphTable *table, const Line *row, Error *error)

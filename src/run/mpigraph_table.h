@@ -7,10 +7,11 @@
 #define MEBIBYTE (1024.0 * 1024.0)
 
 typedef struct {
-    bool receivers; /* the Recv table, whose rows are the receivers */
-    Strings hosts;  /* of each column, and so of each row */
-    size_t rows;    /* read so far */
-    float *rates;   /* the latest row in bytes a second; NaN for no value */
+    bool receivers;     /* the Recv table, whose rows are the receivers */
+    Strings hosts;      /* of each column, and so of each row */
+    size_t rows;        /* read so far */
+    float *rates;       /* the latest row in bytes a second; NaN for no value */
+    bool last_in_doubt; /* no tab follows its last value, so a log that ends here may have lost digits */
 } MpigraphTable;
 
 /* "Send  n01:0  n02:1" */

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SEEN_BY_BOTH = 3 };
-
 static uint32_t find_node(Draft *draft, const IbPort *port)
 {
     Topology *topology = draft->topology;
@@ -92,15 +90,29 @@ bool ibnetdiscover_take(IbnetdiscoverReader *reader, const Line *line, Error *er
     return draft_check_size(draft, error) || FAIL_AT(error, line, "%s", error->text);
 }
 
+/* A switch that does not list a cable may lack others too. An adapter has only the one. */
+static void note_one_sided_cables(const IbnetdiscoverReader *reader)
+{
+    Topology *topology = reader->draft->topology;
+    bool any = false;
+    for (LinkId link = 0; link < 2 * topology->cable_count; link++) {
+        bool unlisted = !(reader->seen_by[link / 2] & 1 << (link & 1));
+        any |= unlisted;
+        topology->partial |= unlisted && link_source(topology, link)->kind == NODE_SWITCH;
+    }
+    if (any)
+        strings_add(&topology->notes, topology->partial
+                                          ? "The topology dump lists some cables from one end only. It is "
+                                            "cut short or filtered, so other cables may be missing."
+                                          : "The topology dump lacks the records of some adapters, and may "
+                                            "be cut short. Their switches list them.");
+}
+
 void ibnetdiscover_close(IbnetdiscoverReader *reader)
 {
     Topology *topology = reader->draft->topology;
-    for (size_t i = 0; reader->seen_by && i < topology->cable_count; i++)
-        if (reader->seen_by[i] != SEEN_BY_BOTH && cable_joins_switches(topology, &topology->cables[i]))
-            topology->partial = true;
-    if (reader->seen_by && topology->partial)
-        strings_add(&topology->notes, "The topology dump lists some cables between switches from one end "
-                                      "only. It is cut short or filtered, so other cables may be missing.");
+    if (reader->seen_by)
+        note_one_sided_cables(reader);
     if (reader->conflicts)
         *APPEND(topology->notes.items, topology->notes.count) =
             xformat("The topology dump plugs a second cable into a port on %zu line%s, first on line %zu. "

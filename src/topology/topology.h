@@ -75,7 +75,7 @@ typedef struct {
     /* Slurm only says what is under what. Its "cables" between switches stand for any number of real ones. */
     bool implied;
     bool routed;  /* some switch has a forwarding table */
-    bool partial; /* the dump is known to lack cables between switches */
+    bool partial; /* the dump is cut short or filtered, and may lack cables */
     int top_level;
     Node *nodes;
     Cable *cables;

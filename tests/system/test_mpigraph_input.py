@@ -76,18 +76,18 @@ def test_a_slow_sender_is_named_in_a_folder_beside_the_caller(tmp_path):
 def test_a_log_cut_anywhere_gives_only_right_values_or_says_so(tmp_path):
     hosts, rates = sample(3)
     text = mpigraph_text(hosts, rates)
-    for end in range(text.index("Gathering"), len(text), 7):
-        kept = text[:end]
-        path = saved(tmp_path, kept + "slurmstepd: error: *** JOB 4711 CANCELLED ***\n" * (end % 2))
-        whole = {word: len(re.findall(rf"{word}(\t\d+\.\d+){{3}}\t\n", kept)) for word in ("to", "from")}
-        if re.search(r"(\t\d+(\.\d*)?){3}\t?\Z", kept):
-            continue  # a row that lacks only its ending may count or not
-        wanted = numpy.full(rates.shape, numpy.nan)
-        if whole["from"]:
-            wanted[:, :whole["from"]] = rates[:, :whole["from"]]
-        elif whole["to"]:
-            wanted[:whole["to"]] = 2 * rates[:whole["to"]]
-        else:
+    for end in range(text.index("Gathering"), len(text), 5):
+        kept = text[:end] + ["", "\n", "slurmstepd: error: *** JOB 4711 CANCELLED ***\n"][end % 3]
+        wanted = None
+        for word in "to", "from":
+            endings = re.findall(rf"(?m){word}(?:\t[\d.]+){{3}}(\t?)$", kept)
+            if endings:
+                table = (2 * rates if word == "to" else rates.T).copy()
+                table[len(endings):] = numpy.nan
+                table[len(endings) - 1, -1] *= 1 if endings[-1] else numpy.nan
+                wanted = table if word == "to" else table.T
+        path = saved(tmp_path, kept)
+        if wanted is None:
             assert "input.txt:1: this mpiGraph run is cut short" in succeeded(report("export", path), 2).stderr
             continue
         assert_reads_as(path, hosts, wanted)

@@ -80,8 +80,16 @@ def test_tables_from_before_the_lids_changed_are_not_believed(tmp_path):
 def test_a_dump_cut_short_invents_nothing(tmp_path, seed):
     fabric, chance = made_up(seed)
     text = fabric.records() if seed % 2 else fabric.ports()
-    cables = trace(saved(tmp_path, text[:chance.randrange(len(text) // 3, len(text))])).cables
+    cables, *_, notes = trace(saved(tmp_path, text[:chance.randrange(len(text) // 3, len(text) - 120)]))
+    assert any("cut short" in note for note in notes)
     assert cables and {ends for ends, _ in cables} <= {ends for ends, _ in fabric.cables()}
+
+
+def test_a_dump_grouped_by_chassis(tmp_path):
+    fabric = Fabric(2, 2)
+    text = re.sub(r'(?m)^(\[\d+\])(\t"S-\w+"\[\d+\])', r"\1[ext 7]\2[ext 12]", fabric.records())
+    text = "Chassis 1 (guid 0x8f10400410015)\n\n# Spine Nodes\n" + text.replace("EDR", "EDR s=4 w=2 v=4")
+    assert trace(saved(tmp_path, text)).cables == fabric.cables()
 
 
 def test_a_pod_whose_hosts_are_off_stays_below_the_core(tmp_path):
