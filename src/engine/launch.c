@@ -62,6 +62,13 @@ LaunchHints launch_hints(void)
     return hints;
 }
 
+/* UCX over TCP would block for minutes in connecting to a dead peer, and the rank would seem dead itself. */
+static void forbid_blocking_connects(void)
+{
+    setenv("UCX_TCP_CONN_NB", "y", false);
+    setenv("UCX_WARN_UNUSED_ENV_VARS", "n", false); /* or every rank that uses no TCP warns of that setting */
+}
+
 void launch_start(double timeout)
 {
     /* Starting ten thousand ranks takes minutes, and shows no progress. */
@@ -69,6 +76,7 @@ void launch_start(double timeout)
         30 * timeout, EXIT_COULD_NOT_RUN,
         "fabricmap: MPI did not start within 30 times --timeout; a host may be out of reach\n");
     launch_hints();
+    forbid_blocking_connects();
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     launch_clear_deadline();

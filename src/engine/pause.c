@@ -17,12 +17,15 @@ bool pause_is_crowded(void)
     return shares_core;
 }
 
+/* A nap is a small part of the wait so far, so it adds little to the timing. */
 static void give_way(double waited)
 {
     if (waited < 500e-6)
         sched_yield();
-    else
-        clock_sleep(fmin(waited / 50, 500e-6));
+    else if (waited < 0.3)
+ clock_sleep(fmin(waited / 50, 500e-6));
+ else
+ clock_sleep(fmin(waited / 100, 0.01));
 }
 
 void pause_while_measuring(double waited)

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum { LARGE = 16384, MOST_COPIES = 256 };
+enum { LARGE = 16384, MOST_COPIES = 256, CONTROL_TAG = 1 };
 
-static long sends, started, ended;
+static long sends, calls, started, ended;
 
 static char *copy_for(const void *buffer, int bytes, int keep_old)
 {
@@ -61,6 +61,7 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype type, int dest, int tag, 
               MPI_Request *request)
 {
     sends++;
+ calls += tag == CONTROL_TAG;
     started++;
     return PMPI_Isend(meddle(buf, count, dest), count, type, dest, tag, comm, request);
 }
@@ -91,7 +92,7 @@ int MPI_Finalize(void)
     struct rusage usage;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     getrusage(RUSAGE_SELF, &usage);
-    fprintf(stderr, "meddler rank=%d sends=%ld open=%ld kib=%ld\n", rank, sends, started - ended,
+    fprintf(stderr, "meddler rank=%d sends=%ld calls=%ld open=%ld kib=%ld\n", rank, sends, calls, started - ended,
             usage.ru_maxrss);
     return PMPI_Finalize();
 }
