@@ -120,6 +120,8 @@ void find_failures(const Inquiry *inquiry, Findings *findings)
 {
     find_silence(inquiry, findings);
     for (size_t map = 0; map < inquiry->run->map_count; map++) {
+        if (!map_has_incidents(inquiry->run, map))
+            continue;
         Scene scene = scene_open(inquiry, map);
         find_dead(&scene, findings);
         find_corrupt(&scene, findings);

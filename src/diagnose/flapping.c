@@ -1,12 +1,12 @@
 #include "diagnose/flapping.h"
 
 #include "base/alloc.h"
-#include "base/stats.h"
+
 #include "diagnose/charges.h"
 
 #include <stdlib.h>
 
-enum { FEWEST_DIPS = 4, TIMES_THE_BACKGROUND = 4 };
+enum { FEWEST_DIPS = 5, TIMES_THE_BACKGROUND = 4 };
 
 /* A pair that never reaches this part of its ends' best shares a link, and the shares vary by themselves. */
 #define UNCONTENDED 0.85
@@ -53,25 +53,6 @@ static Incidents find_dips(const Scene *scene)
     return dips;
 }
 
-/* Dips a pair among the members that had the fewest: what other traffic, or the hosts' own work, causes. */
-static double background(const Scene *scene, const Incidents *dips)
-{
-    size_t side = map_side(scene->map), quiet = 0, among_quiet = 0;
-    double *counts = xcalloc(side, sizeof *counts);
-    for (size_t i = 0; i < dips->count; i++) {
-        counts[dips->items[i].pair.from]++;
-        counts[dips->items[i].pair.to]++;
-    }
-    double *sorted = xmemdup(counts, side * sizeof *counts), most = stats_quantile(sorted, side, 0.6);
-    for (size_t member = 0; member < side; member++)
-        quiet += counts[member] <= most;
-    for (size_t i = 0; i < dips->count; i++)
-        among_quiet += counts[dips->items[i].pair.from] <= most && counts[dips->items[i].pair.to] <= most;
-    free(sorted);
-    free(counts);
-    return side > 2 && quiet > 1 ? (double)among_quiet / (double)(quiet * (quiet - 1)) : 0;
-}
-
 static double pairs_through(const Scene *scene, const Culprit *culprit)
 {
     double side = (double)map_side(scene->map), members = 0;
@@ -83,29 +64,49 @@ static double pairs_through(const Scene *scene, const Culprit *culprit)
     return culprit->kind == KIND_CABLE ? 2 * side : 2 * members * (side - members);
 }
 
-/* Empties the culprits that do not stand out, and returns how many dips those had. */
-static size_t acquit_noise(const Scene *scene, Culprits *culprits, double dips_a_pair)
+/* Empties the culprits that do not stand out from the dips that remain beside them, which other traffic or
+ * the hosts' own work can cause. Returns how many those are. Each kind of culprit comes strongest first. */
+static size_t acquit_noise(const Scene *scene, Culprits *culprits, size_t dips)
 {
-    size_t acquitted = 0;
-    for (Culprit *culprit = culprits->items; culprit < culprits->items + culprits->count; culprit++) {
-        if ((double)culprit->incidents.count >=
-            FEWEST_DIPS + TIMES_THE_BACKGROUND * dips_a_pair * pairs_through(scene, culprit))
-            continue;
-        acquitted += culprit->incidents.count;
-        culprit->incidents.count = 0;
+    double side = (double)map_side(scene->map), pairs_left = side * (side - 1);
+    size_t guilty = 0, noise = dips;
+    for (size_t i = 0; i < culprits->count && pairs_left > 0; i++) {
+        size_t own = culprits->items[i].incidents.count;
+        double pairs = pairs_through(scene, &culprits->items[i]);
+        dips -= own;
+        pairs_left -= pairs;
+        double by_chance = pairs * (double)dips / fmax(pairs_left, 1);
+        if ((double)own >= FEWEST_DIPS + TIMES_THE_BACKGROUND * by_chance && (i == 0 || pairs_left >= side)) {
+            guilty = i + 1;
+            noise = dips;
+        }
     }
-    return acquitted;
+    for (size_t i = 0; i < culprits->count; i++) {
+        if (i < guilty && culprits->items[i].incidents.count < FEWEST_DIPS)
+            noise += culprits->items[i].incidents.count;
+        if (i >= guilty || culprits->items[i].incidents.count < FEWEST_DIPS)
+            culprits->items[i].incidents.count = 0;
+    }
+    return noise;
 }
 
-static void drop_slow_findings_of_flapping_parts(Findings *findings)
+/* A part that flaps was slow or dead at times. One that was still dead when it was tried again is dead. */
+static bool supersedes(const Finding *one, const Finding *other)
 {
-    for (size_t slow = findings->count; slow-- > 0;) {
-        bool flaps = false;
+    if (one->problem == PROBLEM_FLAPPING)
+        return other->problem == PROBLEM_SLOW || (other->problem == PROBLEM_DEAD && !other->confirmed);
+    return one->problem == PROBLEM_DEAD && one->confirmed && other->problem == PROBLEM_FLAPPING;
+}
+
+static void keep_one_finding_a_part(Findings *findings)
+{
+    for (size_t other = findings->count; other-- > 0;) {
+        bool superseded = false;
         for (size_t i = 0; i < findings->count; i++)
-            flaps |= findings->items[i].problem == PROBLEM_FLAPPING &&
-                     findings_same_part(&findings->items[i], &findings->items[slow]);
-        if (flaps && findings->items[slow].problem == PROBLEM_SLOW)
-            findings_remove(findings, slow);
+            superseded |= supersedes(&findings->items[i], &findings->items[other]) &&
+                          findings_same_part(&findings->items[i], &findings->items[other]);
+        if (superseded)
+            findings_remove(findings, other);
     }
 }
 
@@ -114,15 +115,17 @@ void find_flapping(const Inquiry *inquiry, Findings *findings)
     json_int_t passes = json_integer_value(json_object_get(inquiry->run->extras, "passes"));
     size_t unexplained = 0;
     for (size_t map = 0; inquiry->run->observation_count && map < inquiry->run->map_count; map++) {
+        if (!map_has_incidents(inquiry->run, map))
+            continue;
         Scene scene = scene_open(inquiry, map);
         Incidents dips = find_dips(&scene);
-        double dips_a_pair = background(&scene, &dips);
+
         Culprits culprits = blame(&scene, dips, (BlameRules){true, false});
-        unexplained += acquit_noise(&scene, &culprits, dips_a_pair);
+        unexplained += acquit_noise(&scene, &culprits, dips.count);
         charges_bring(&scene, culprits, CHARGE_RATE_FLAPS, NULL, findings);
         scene_close(&scene);
     }
-    drop_slow_findings_of_flapping_parts(findings);
+    keep_one_finding_a_part(findings);
     if (passes)
         findings_add_note(findings, "soak", "The soak made %lld whole pass%s.", (long long)passes,
                           passes == 1 ? "" : "es");

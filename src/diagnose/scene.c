@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "diagnose/layers_facts.h"
+#include "diagnose/layout.h"
 
 #include <stdlib.h>
 
@@ -10,29 +10,20 @@ enum { MOST_INCIDENTS = 1 << 18, EPISODES_LISTED = 8 };
 
 Scene scene_open(const Inquiry *inquiry, size_t index)
 {
-    const Run *run = inquiry->run;
-    const Map *map = &run->maps[index];
-    Scene scene = {run,
-                   inquiry->topology,
+    Layout layout = layout_new(inquiry, index, false);
+    size_t side = map_side(layout.map);
+    Scene scene = {layout.run,
+                   layout.topology,
                    index,
-                   map,
-                   xcalloc(map_side(map), sizeof(uint32_t)),
-                   xcalloc(map_side(map), sizeof(LinkId))};
-    json_t *first_on = json_object();
-    for (uint32_t member = 0; member < map_side(map); member++) {
-        const Endpoint *endpoint = map_endpoint(run, map, member);
-        char *part = endpoint_part(run, endpoint);
-        if (!json_object_get(first_on, part))
-            json_object_set_new_nocheck(first_on, part, json_integer(member));
-        scene.adapters[member] = (uint32_t)json_integer_value(json_object_get(first_on, part));
-        scene.links[member] =
-            scene.topology ? topology_match(scene.topology, endpoint->guid, run->hosts[endpoint->host].name,
-                                            likely_port(run, endpoint))
-                                 .link
-                           : NO_LINK;
-        free(part);
+                   layout.map,
+                   xcalloc(side, sizeof(uint32_t)),
+                   xcalloc(side, sizeof(LinkId))};
+    for (size_t member = 0; member < side; member++) {
+        const Adapter *adapter = &layout.adapters[layout.adapter_of[member]];
+        scene.adapters[member] = adapter->members[0];
+        scene.links[member] = adapter->leaf == NOWHERE ? NO_LINK : adapter->match.link;
     }
-    json_decref(first_on);
+    layout_free(&layout);
     return scene;
 }
 
@@ -77,11 +68,19 @@ static bool has_failed_cell(const Map *map)
     return seen > STATUS_OK;
 }
 
+bool map_has_incidents(const Run *run, size_t map)
+{
+    for (size_t i = 0; i < run->observation_count; i++)
+        if (run->observations[i].map == map &&
+            (run->observations[i].occasion == OBSERVED_IN_SOAK || run->observations[i].status != STATUS_OK))
+            return true;
+    return has_failed_cell(&run->maps[map]);
+}
+
 Incidents incidents_of_failure(const Scene *scene, bool dead)
 {
     Incidents incidents = {0};
-    if (has_failed_cell(scene->map))
-        add_failed_cells(scene->map, dead, &incidents);
+    add_failed_cells(scene->map, dead, &incidents);
     const Run *run = scene->run;
     /* A probe that finds a pair dead is an answer to an incident, not another. */
     for (const Observation *seen = run->observations; seen < run->observations + run->observation_count;

@@ -24,6 +24,9 @@ typedef struct {
     size_t count;
 } Incidents;
 
+/* False if a scene would show nothing. */
+bool map_has_incidents(const Run *run, size_t map);
+
 Scene scene_open(const Inquiry *inquiry, size_t map);
 void scene_close(Scene *scene);
 

@@ -110,18 +110,30 @@ static void accuse_host(const Run *run, const Camp *camp, const Host *host, Find
     findings_add(findings, finding);
 }
 
-static void note_excluded(const Run *run, Findings *findings)
+static void note_hosts(Findings *findings, const char *kind, const char *before, Strings names,
+                       const char *after)
 {
-    Strings names = {0};
-    for (const Host *host = run->hosts; host < run->hosts + run->host_count; host++)
-        if (host->excluded)
-            strings_add(&names, host->name);
     char *list = strings_join(&names, HOSTS_NAMED);
     if (names.count)
-        findings_add_note(findings, "excluded",
-                          "The run was finished without %s, whose remaining pairs have no value.", list);
+        findings_add_note(findings, kind, "%s %s%s", before, list, after);
     free(list);
     strings_free(&names);
+}
+
+static void note_absent_hosts(const Run *run, Findings *findings)
+{
+    bool *mapped = xcalloc(run->host_count, sizeof *mapped);
+    for (size_t i = 0; i < run->endpoint_count; i++)
+        mapped[run->endpoints[i].host] = true;
+    Strings excluded = {0}, unmapped = {0};
+    for (size_t i = 0; i < run->host_count; i++)
+        if (run->hosts[i].excluded || (!mapped[i] && !run->hosts[i].silent))
+            strings_add(run->hosts[i].excluded ? &excluded : &unmapped, run->hosts[i].name);
+    note_hosts(findings, "excluded", "The run was finished without", excluded,
+               ", whose remaining pairs have no value.");
+    note_hosts(findings, "unmapped", "No map holds", unmapped,
+               ", which could not take part when the run began.");
+    free(mapped);
 }
 
 static void note_ending(const Run *run, Findings *findings)
@@ -145,6 +157,6 @@ void find_silence(const Inquiry *inquiry, Findings *findings)
     for (const Host *host = run->hosts; camp.leaf == NO_NODE && host < run->hosts + run->host_count; host++)
         if (is_in(&camp, host))
             accuse_host(run, &camp, host, findings);
-    note_excluded(run, findings);
+    note_absent_hosts(run, findings);
     note_ending(run, findings);
 }

@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
-/* Two rounds of the shift pattern. A single dead pair gives two at most. */
-enum { FAILURES_TO_GIVE_UP = 4, ROUNDS_THAT_ARE_RECENT = 2, ROUNDS_TO_GIVE_UP_A_MAP = 3 };
+/* Two rounds of the shift pattern, or four where the partners are dead too, as under a dead switch. A single
+ * dead pair gives half of this at most. */
+enum { FAILURES_TO_GIVE_UP = 8, ROUNDS_THAT_ARE_RECENT = 2 };
 
 Outages outages_new(const Run *run)
 {
-    Outages outages = {run, xcalloc(run->map_count, sizeof(Outage *)),
-                       xcalloc(run->map_count, sizeof(size_t))};
+    Outages outages = {run, xcalloc(run->map_count, sizeof(Outage *))};
     for (size_t i = 0; i < run->map_count; i++)
         outages.members[i] = xcalloc(map_side(&run->maps[i]), sizeof(Outage));
     return outages;
@@ -21,7 +21,6 @@ void outages_free(Outages *outages)
     for (size_t i = 0; i < outages->run->map_count; i++)
         free(outages->members[i]);
     free(outages->members);
-    free(outages->failures_at_first);
 }
 
 static bool was_working(const Outages *outages, const Outage *member)
@@ -45,7 +44,6 @@ void outages_book_round(Outages *outages, const Record *flows, size_t count)
         if (arrived && map_crosses_network(run, &run->maps[flow->map], pair.from, pair.to)) {
             book_success(outages, flow->map, pair.from, pair.to);
             book_success(outages, flow->map, pair.to, pair.from);
-            outages->failures_at_first[flow->map] = SIZE_MAX;
         }
     }
     for (const Record *flow = flows; flow < flows + count; flow++) {
@@ -53,21 +51,16 @@ void outages_book_round(Outages *outages, const Record *flows, size_t count)
             continue;
         Outage *from = &outages->members[flow->map][flow->pair.from];
         Outage *to = &outages->members[flow->map][flow->pair.to];
-        outages->failures_at_first[flow->map] +=
-            outages->failures_at_first[flow->map] != SIZE_MAX &&
-            map_crosses_network(run, &run->maps[flow->map], flow->pair.from, flow->pair.to);
-        from->failures += was_working(outages, to);
-        to->failures += was_working(outages, from);
+
+        from->failures += 1 + was_working(outages, to);
+        to->failures += 1 + was_working(outages, from);
     }
 }
 
 bool outages_given_up(const Outages *outages, size_t map, size_t member)
 {
     const Outage *outage = &outages->members[map][member];
-    size_t failures = outages->failures_at_first[map];
-    bool nothing_works =
-        failures != SIZE_MAX && failures >= ROUNDS_TO_GIVE_UP_A_MAP * map_side(&outages->run->maps[map]);
-    return nothing_works || (outage->failures >= FAILURES_TO_GIVE_UP && !outage->pardoned);
+    return outage->failures >= FAILURES_TO_GIVE_UP && !outage->pardoned;
 }
 
 bool outages_second_chance(const Outages *outages, size_t map, uint32_t member, Record *flow)

@@ -4,7 +4,7 @@
 #include "run/recorder.h"
 
 typedef struct {
-    uint32_t failures;   /* in a row, with partners that were working */
+    uint32_t failures;   /* in a row; one with a partner that was working counts double */
     uint32_t partner;    /* the last that it worked with */
     size_t last_success; /* the round, counted from 1; 0 for never */
     bool pardoned;       /* it was given up and then worked, so its failures have some other cause */
@@ -12,8 +12,8 @@ typedef struct {
 
 typedef struct {
     const Run *run;
-    Outage **members;          /* [map][member] */
-    size_t *failures_at_first; /* for each map, until any of its pairs works; then SIZE_MAX */
+    Outage **members; /* [map][member] */
+
     size_t rounds;
 } Outages;
 

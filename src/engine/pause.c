@@ -23,9 +23,9 @@ static void give_way(double waited)
     if (waited < 500e-6)
         sched_yield();
     else if (waited < 0.3)
- clock_sleep(fmin(waited / 50, 500e-6));
- else
- clock_sleep(fmin(waited / 100, 0.01));
+        clock_sleep(fmin(waited / 50, 500e-6));
+    else
+        clock_sleep(fmin(waited / 100, 0.01));
 }
 
 void pause_while_measuring(double waited)

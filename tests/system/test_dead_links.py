@@ -4,11 +4,10 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy
 import pytest
-from harness import blamed, both_mpis, diagnosis, matrix, meddling, netlab, succeeded
+from harness import blamed, both_mpis, diagnosis, matrix, meddling, netlab, rows, succeeded
 
-LIGHT = ("--size", "16K", "--window", 2, "--layers", "mpi", "--timeout", 3)
+LIGHT = ("--size", "64K", "--window", 2, "--layers", "mpi", "--timeout", 3)
 
 
 @both_mpis
@@ -16,7 +15,7 @@ def test_any_dead_pair_is_named_alone_and_the_rest_are_measured(tmp_path, mpi):
     def cut(pair):
         out, names = tmp_path / f"{pair[0]}-{pair[1]}", [f"n{host:02d}" for host in pair]
         began = time.monotonic()
-        succeeded(netlab(f"--hosts 8 --mbit 10 --cut {':'.join(names)}@0", *LIGHT, "--output", out, mpi=mpi))
+        succeeded(netlab(f"--hosts 8 --mbit 20 --cut {':'.join(names)}@0", *LIGHT, "--output", out, mpi=mpi))
         assert blamed(out) == [("pair", "dead", *names)]
         assert (matrix(out, "status") == 1).sum() == 54
         return time.monotonic() - began
@@ -36,8 +35,7 @@ def test_a_host_that_is_cut_off_is_one_finding(out, mpi, host, when):
     assert blamed(out) == [("host", "dead", host)]
     assert diagnosis(out)["verdict"] == "incomplete"
     if host != "n00":
-        others = numpy.delete(numpy.delete(matrix(out, "status"), 3, 0), 3, 1)
-        assert (others == 1).sum() == 20
+        assert sum(row["status"] == "ok" and host not in (row["from"], row["to"]) for row in rows(out)) == 20
 
 
 def test_a_pair_that_comes_back_is_flapping(out):
@@ -47,9 +45,9 @@ def test_a_pair_that_comes_back_is_flapping(out):
 
 
 def test_a_very_slow_link_is_measured_and_not_called_dead(out):
-    succeeded(netlab("--hosts 4 --mbit 40 --slow n02=0.01", "--size", "64K", "--window", 2, "--timeout", 1,
+    succeeded(netlab("--hosts 3 --mbit 100 --slow n02.tx=0.03", "--size", "512K", "--window", 1, "--timeout", 1,
                      "--confirm-time", 0.1, "--output", out))
-    assert (matrix(out, "status") == 1).sum() == 12
+    assert (matrix(out, "status") == 1).sum() == 6
     assert blamed(out) == [("endpoint", "slow", "n02")]
 
 
