@@ -5,15 +5,30 @@
  *   stale   send large messages from a copy of the first that was sent from that address
  *   count   harm nothing
  * Each rank's counts go to standard error at the end. */
+#include <malloc.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 enum { LARGE = 16384, MOST_COPIES = 256, CONTROL_TAG = 1 };
 
 static long sends, calls, started, ended;
+static size_t heap_at_start, most_heap;
+
+static size_t heap_in_use(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* What the heap grew by since the first message, so that MPI's own start is left out. */
+static void watch_heap(void)
+{
+    size_t now = heap_in_use();
+    heap_at_start = heap_at_start ? heap_at_start : now;
+    most_heap = now > most_heap ? now : most_heap;
+}
 
 static char *copy_for(const void *buffer, int bytes, int keep_old)
 {
@@ -61,7 +76,10 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype type, int dest, int tag, 
               MPI_Request *request)
 {
     sends++;
- calls += tag == CONTROL_TAG;
+    if (tag == CONTROL_TAG) {
+        calls++;
+        watch_heap();
+    }
     started++;
     return PMPI_Isend(meddle(buf, count, dest), count, type, dest, tag, comm, request);
 }
@@ -89,10 +107,10 @@ int MPI_Request_free(MPI_Request *request)
 int MPI_Finalize(void)
 {
     int rank;
-    struct rusage usage;
+
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    getrusage(RUSAGE_SELF, &usage);
-    fprintf(stderr, "meddler rank=%d sends=%ld calls=%ld open=%ld kib=%ld\n", rank, sends, calls, started - ended,
-            usage.ru_maxrss);
+
+    fprintf(stderr, "meddler rank=%d sends=%ld calls=%ld open=%ld kib=%zu\n", rank, sends, calls,
+            started - ended, (most_heap - heap_at_start) / 1024);
     return PMPI_Finalize();
 }
