@@ -1,6 +1,7 @@
 #include "engine/launch.h"
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "engine/stop.h"
 
@@ -62,11 +63,14 @@ LaunchHints launch_hints(void)
     return hints;
 }
 
-/* UCX over TCP would block for minutes in connecting to a dead peer, and the rank would seem dead itself. */
+/* UCX over TCP would block for minutes in connecting to a dead peer, and the rank would seem dead itself.
+ * Where it may use no TCP, it would complain of this setting on standard output. */
 static void forbid_blocking_connects(void)
 {
-    setenv("UCX_TCP_CONN_NB", "y", false);
-    setenv("UCX_WARN_UNUSED_ENV_VARS", "n", false); /* or every rank that uses no TCP warns of that setting */
+    const char *chosen = getenv("UCX_TLS");
+    bool allows_tcp = !chosen || (*chosen != '^' && strstr(chosen, "tcp"));
+    if (allows_tcp && !file_is_folder("/sys/class/infiniband"))
+        setenv("UCX_TCP_CONN_NB", "y", false);
 }
 
 void launch_start(double timeout)

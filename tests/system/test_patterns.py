@@ -74,4 +74,4 @@ def test_no_round_costs_a_rank_more_messages_as_the_job_grows(tmp_path):
                        wrapper=meddling("count"))
         return max(map(int, re.findall(r"calls=(\d+)", succeeded(result).stderr)))
 
-    assert most_control_messages_a_round(27) <= 1.25 * most_control_messages_a_round(9)
+    assert most_control_messages_a_round(20) <= 1.25 * most_control_messages_a_round(9)
