@@ -228,3 +228,12 @@ const Host *counterpart_host(const Alignment *alignment, Side side, const char *
     size_t other = host ? alignment->host_counterpart[side][host - run->hosts] : NO_HOST;
     return other == NO_HOST ? NULL : &alignment->run[other_side(side)]->hosts[other];
 }
+
+bool same_rank_order(const MapPair *maps)
+{
+    const Schedule *was = &maps->map[BEFORE]->schedule, *is = &maps->map[AFTER]->schedule;
+    bool same = was->members == is->members && (is->pattern != PATTERN_BISECTION || was->seed == is->seed);
+    for (uint32_t member = 0; same && member < map_side(maps->map[AFTER]); member++)
+        same = maps->counterpart[AFTER][member] == member;
+    return same;
+}

@@ -27,6 +27,9 @@ typedef struct {
 Alignment alignment_new(const Inquiry *before, const Inquiry *after);
 void alignment_free(Alignment *alignment);
 
+/* Then the same pairs ran together, and met the same contention unless the routes changed. */
+bool same_rank_order(const MapPair *maps);
+
 static inline Side other_side(Side side)
 {
     return side == BEFORE ? AFTER : BEFORE;

@@ -8,6 +8,7 @@ typedef struct {
     const Alignment *alignment;
     const Finding *finding;
     Side side, other;
+    const Findings *others; /* the other side's */
 } Question;
 
 /* Words to follow "the later run" or "the earlier run", or NULL. */

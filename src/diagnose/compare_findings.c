@@ -241,6 +241,10 @@ static Finding fixed_finding(const Alignment *alignment, const Finding *earlier,
             ? xstrdup("That was in the earlier run. The later run checked the part and found no fault.")
             : xformat("That was in the earlier run, where it carried %s. It now carries %s.",
                       format_rate(later.own).text, format_rate(later.other).text);
+    const Topology *topology = alignment->inquiry[AFTER]->topology;
+    if (earlier->kind == KIND_SWITCH && earlier->problem == PROBLEM_SLOW && !(topology && topology->routed))
+        add_evidence(&fixed, xstrdup("If the fabric was rerouted meanwhile, only --routes can rule out that "
+                                     "a mild fault remains."));
     for (size_t i = 0; i < earlier->parts.count; i++)
         strings_add(&fixed.parts, earlier->parts.items[i]);
     for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {
@@ -274,12 +278,13 @@ size_t judge_findings(const Alignment *alignment, const Shift *shifts, Findings 
     match_findings(alignment, shifts, entries, counts);
     for (const Entry *is = entries[AFTER]; is < entries[AFTER] + counts[AFTER]; is++)
         if (!is->match)
-            judge_newcomer(is->finding, recheck(alignment, shifts, AFTER, is->finding));
+            judge_newcomer(is->finding, recheck(alignment, shifts, AFTER, is->finding, findings[BEFORE]));
     size_t unsettled = 0;
     for (const Entry *was = entries[BEFORE]; was < entries[BEFORE] + counts[BEFORE]; was++)
         if (!was->match)
-            unsettled += !settle(alignment, was->finding, recheck(alignment, shifts, BEFORE, was->finding),
-                                 findings[AFTER]);
+            unsettled +=
+                !settle(alignment, was->finding,
+                        recheck(alignment, shifts, BEFORE, was->finding, findings[AFTER]), findings[AFTER]);
     entries_free(entries[BEFORE], counts[BEFORE]);
     entries_free(entries[AFTER], counts[AFTER]);
     return unsettled;

@@ -29,15 +29,6 @@ typedef struct {
     Movement moved;
 } Subject;
 
-static bool same_rank_order(const MapPair *maps)
-{
-    bool same = map_side(maps->map[BEFORE]) == map_side(maps->map[AFTER]) &&
-                maps->map[BEFORE]->schedule.seed == maps->map[AFTER]->schedule.seed;
-    for (uint32_t member = 0; same && member < map_side(maps->map[AFTER]); member++)
-        same = maps->counterpart[AFTER][member] == member;
-    return same;
-}
-
 /* A sweep's small messages show the hosts' speed more than the fabric's. */
 static bool is_heaviest_of_its_sweep(const Alignment *alignment, const Map *map)
 {

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "diagnose/compare_blind.h"
+#include "diagnose/compare_uplinks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -171,6 +172,18 @@ static Recheck recheck_routed_cable(const Question *question, const MapPair *map
     return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
 }
 
+static Recheck recheck_switch(const Question *question, const MapPair *maps, Levels *levels)
+{
+    Recheck result = recheck_shared_part(question, maps);
+    if (result.outcome == OTHER_BETTER && question->side == BEFORE &&
+        question->alignment->inquiry[BEFORE]->topology && same_rank_order(maps) &&
+        !leaf_lost_its_slow_pairs(question->alignment, maps, question->finding,
+                                  stats_median(levels->own, levels->count), question->others))
+        return blind(
+            "still has slow pairs at that switch; only --routes tells a slow uplink from contention");
+    return result;
+}
+
 static Recheck recheck_in_map(const Question *question, const MapPair *maps, const Shift *shift)
 {
     const Finding *finding = question->finding;
@@ -185,8 +198,9 @@ static Recheck recheck_in_map(const Question *question, const MapPair *maps, con
         result = recheck_routed_cable(question, maps, shift);
     else if (2 * levels.count <= levels.marks)
         result = blind(levels.count ? "measured too little of that part" : not_measured);
-    else if (finding->problem == PROBLEM_SLOW &&
-             (finding->kind == KIND_CABLE || finding->kind == KIND_SWITCH))
+    else if (finding->problem == PROBLEM_SLOW && finding->kind == KIND_SWITCH)
+        result = recheck_switch(question, maps, &levels);
+    else if (finding->problem == PROBLEM_SLOW && finding->kind == KIND_CABLE)
         result = recheck_shared_part(question, maps);
     else if (finding->problem == PROBLEM_SLOW)
         result = recheck_rate(question, maps, shift, &levels);
@@ -199,9 +213,10 @@ static Recheck recheck_in_map(const Question *question, const MapPair *maps, con
     return result;
 }
 
-Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding)
+Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding,
+                const Findings *others)
 {
-    const Question question = {alignment, finding, side, other_side(side)};
+    const Question question = {alignment, finding, side, other_side(side), others};
     const char *why = why_blind(&question);
     if (why)
         return blind(why);

@@ -13,5 +13,6 @@ typedef struct {
     double own, other;     /* the part's rate in each run, or NaN */
 } Recheck;
 
-/* `shifts` goes with the alignment's pairs, and `side` is the finding's. */
-Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding);
+/* `shifts` goes with the alignment's pairs, `side` is the finding's, and `others` are the other run's. */
+Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding,
+                const Findings *others);

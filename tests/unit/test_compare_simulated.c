@@ -111,12 +111,31 @@ TEST(a_cable_that_is_avoided_or_unseen_is_not_fixed)
     }
 }
 
+TEST(without_routes_an_uplink_is_fixed_only_if_its_leaf_lost_the_slow_pairs)
+{
+    for (int mended = 0; mended < 2; mended++) {
+        Trial trial = trial_new(3);
+        simulation_plant(&trial.before, slow_cable(3, 0.25));
+        simulation_plant(&trial.after, slow_cable(3, mended ? 1 : 0.25));
+        simulation_measure(&trial.before);
+        simulation_measure(&trial.after);
+        trial.before.topology->routed = trial.after.topology->routed = false;
+        /* The later run's findings stay empty, as if its diagnosis had missed the fault. */
+        trial.comparison = compare(&(Inquiry){trial.before.run, 0, trial.before.topology},
+                                   &(Inquiry){trial.after.run, 0, trial.after.topology}, &trial.findings);
+        assert_int_equal(trial.findings.count, mended);
+        assert_int_equal(trial.comparison.unsettled, !mended);
+        trial_free(&trial);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rerouting_is_listed_and_is_no_finding),
         cmocka_unit_test(cables_are_followed_through_new_routes),
         cmocka_unit_test(a_cable_that_is_avoided_or_unseen_is_not_fixed),
+        cmocka_unit_test(without_routes_an_uplink_is_fixed_only_if_its_leaf_lost_the_slow_pairs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
