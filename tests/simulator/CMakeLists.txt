@@ -1,8 +1,8 @@
-fabricmap_library(simulator accuracy.c generate.c)
+fabricmap_library(simulator accuracy.c generate.c speed.c)
 target_include_directories(simulator PUBLIC ..)
 target_link_libraries(simulator PUBLIC diagnose)
 
-foreach(program accuracy generate)
+foreach(program accuracy generate speed)
   add_executable(${program} ${program}.c)
-  target_link_libraries(${program} PRIVATE simulator)
+  target_link_libraries(${program} PRIVATE simulator cli)
 endforeach()
