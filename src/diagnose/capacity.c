@@ -29,7 +29,8 @@ static void find_bests(const Layout *layout, Capacities *capacities)
             capacities->turns[*link]++;
             if (proven > capacities->best[*link])
                 capacities->best[*link] = proven;
-            if (*link < layout->first_trunk && load->most > capacities->one_flow[*link / 2])
+            if (*link < layout->first_trunk && load->flows == 1 &&
+                load->most > capacities->one_flow[*link / 2])
                 capacities->one_flow[*link / 2] = load->most;
         }
     }

@@ -36,6 +36,16 @@ static inline float capacities_ceiling(const Capacities *capacities, uint32_t fr
     return sent < received ? sent : received;
 }
 
+/* The same for several flows at once. */
+static inline float capacities_between(const Capacities *capacities, uint32_t from, uint32_t to,
+                                       uint32_t flows)
+{
+    float sent = capacities->healthy[sending_link(from)], received = capacities->healthy[receiving_link(to)];
+    float link = sent < received ? sent : received,
+          ranks = capacities_ceiling(capacities, from, to) * (float)flows;
+    return link < ranks ? link : ranks;
+}
+
 static inline bool capacities_never_full(const Capacities *capacities, uint32_t link)
 {
     return capacities->best[link] < capacities->enough * capacities->healthy[link];

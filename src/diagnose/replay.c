@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SAMPLED_ROUNDS = 2048, NEAR_ROUNDS = 64, LOOK_AHEAD = 16 };
+
 Replay replay_start(const Layout *layout)
 {
     const Schedule *schedule = &layout->map->schedule;
     size_t side = schedule->members;
     Replay replay = {
         .layout = layout,
+        .stride = 1,
         .flows = xcalloc(side, sizeof(Flow)),
         .loads = xcalloc(layout->link_count, sizeof(Load)),
         .busy = xcalloc(layout->link_count, sizeof(uint32_t)),
@@ -24,6 +27,20 @@ Replay replay_start(const Layout *layout)
         memset(replay.history, 0xff, schedule_rounds(schedule) * side * sizeof(uint32_t));
     }
     return replay;
+}
+
+Replay replay_sample(const Layout *layout)
+{
+    Replay replay = replay_start(layout);
+    if (layout->map->schedule.pattern == PATTERN_SHIFT)
+        replay.stride = map_side(layout->map) / SAMPLED_ROUNDS | 1;
+    return replay;
+}
+
+static bool is_skipped(const Replay *replay, size_t round)
+{
+    return replay->stride > 1 && round % replay->stride && round >= NEAR_ROUNDS &&
+           round + NEAR_ROUNDS < map_side(replay->layout->map);
 }
 
 static void replay_free(Replay *replay)
@@ -53,6 +70,14 @@ static void drop_repeats(Replay *replay, size_t round)
     replay->waiting_count = kept;
 }
 
+/* A round has one cell in each row, so in a large map every cell is far from the last. */
+static void prefetch_cell(const Map *map, Pair pair)
+{
+    size_t at = pair.from * map_side(map) + pair.to;
+    __builtin_prefetch((const uint8_t *)map->matrices[MATRIX_STATUS].cells + at);
+    __builtin_prefetch((const float *)map->matrices[MATRIX_BANDWIDTH].cells + at);
+}
+
 static void take_turn(Replay *replay)
 {
     const Layout *layout = replay->layout;
@@ -60,6 +85,8 @@ static void take_turn(Replay *replay)
     bool opposed_by_chance = schedule->pattern == PATTERN_SHIFT && schedule->members > 2;
     size_t left = 0;
     for (size_t i = 0; i < replay->waiting_count; i++) {
+        if (i + LOOK_AHEAD < replay->waiting_count)
+            prefetch_cell(layout->map, replay->waiting[i + LOOK_AHEAD]);
         Pair pair = replay->waiting[i];
         float rate = (float)map_bandwidth(layout->map, pair.from, pair.to);
         uint32_t from = layout->adapter_of[pair.from], to = layout->adapter_of[pair.to];
@@ -117,6 +144,8 @@ bool replay_next(Replay *replay)
             return false;
         }
         if (!replay->waiting_count) {
+            while (is_skipped(replay, replay->next_round))
+                replay->next_round++;
             replay->waiting_count = schedule_pairs(schedule, replay->next_round++, replay->waiting);
             if (replay->history)
                 drop_repeats(replay, replay->next_round - 1);

@@ -25,7 +25,7 @@ typedef struct {
     uint32_t *busy; /* the links that carry something */
     size_t busy_count;
 
-    size_t next_round;
+    size_t next_round, stride;
     Pair *waiting; /* of the current round */
     size_t waiting_count;
     uint32_t *targets; /* whom each member sends to in this turn */
@@ -34,6 +34,9 @@ typedef struct {
 } Replay;
 
 Replay replay_start(const Layout *layout);
+/* Of a very large shift pattern, takes only some two thousand rounds, and all those between near neighbours.
+ */
+Replay replay_sample(const Layout *layout);
 /* Moves to the next turn that has a flow. At the end it frees the replay and returns false. */
 bool replay_next(Replay *replay);
 

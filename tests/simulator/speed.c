@@ -1,6 +1,6 @@
 /* Times the diagnosis alone, in processor time: speed INPUT [TOPOLOGY [ROUTES]]. */
 #include "cli/input.h"
-#include "diagnose/diagnose.h"
+#include "diagnose/expected.h"
 
 #include <sys/resource.h>
 #include <time.h>
@@ -21,6 +21,10 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < findings.count; i++)
         printf("  %s\n", findings.items[i].summary);
     findings_free(&findings);
+    began = clock();
+    Expected expected = expected_new(&(Inquiry){input.run, .topology = input.topology}, 0);
+    printf("  The page's expected rates: %.2f s\n", (double)(clock() - began) / CLOCKS_PER_SEC);
+    expected_free(&expected);
     input_close(&input);
     return 0;
 }

@@ -37,7 +37,7 @@ static float weakest_uplink(const Study *study, const Branch *branch)
 Crowding crowding_new(const Study *study)
 {
     size_t branches = study->layout.branch_count, count = 2 * branches + 2;
-    Crowding crowding = {study, xcalloc(count, sizeof(Crowd)), xcalloc(count, sizeof(uint32_t))};
+    Crowding crowding = {study, NULL, xcalloc(count, sizeof(Crowd)), xcalloc(count, sizeof(uint32_t))};
     for (size_t i = 0; i < count; i++)
         crowding.crowds[i].cable = i / 2 < branches ? weakest_uplink(study, &study->layout.branches[i / 2])
                                                     : (float)study->capacities.usual;
@@ -87,6 +87,7 @@ static void join(Crowding *crowding, uint32_t index, const Flow *flow, int bin)
 
 void crowding_count(Crowding *crowding, const Replay *replay)
 {
+    crowding->replay = replay;
     while (crowding->used_count) {
         Crowd *crowd = &crowding->crowds[crowding->used[--crowding->used_count]];
         *crowd = (Crowd){.cable = crowd->cable};
@@ -119,14 +120,24 @@ bool crowding_is_slowest(const Crowding *crowding, const Flow *flow)
     return rates_anywhere(crowding, flow) < 1.5F * flow->rate;
 }
 
+/* What enters the flow's sender or leaves its receiver goes the other way, and cannot be in its way. */
+static float crowding_anywhere(const Crowding *crowding, const Flow *flow)
+{
+    const Load *loads = crowding->replay->loads;
+    const Load *opposite[] = {&loads[receiving_link(flow->from)], &loads[sending_link(flow->to)]};
+    float rates = rates_anywhere(crowding, flow);
+    for (int i = 0; i < 2; i++)
+        if (opposite[i]->flows == 1 && opposite[i]->sum <= ALIKE * flow->rate)
+            rates -= opposite[i]->sum;
+    return fmaxf(rates, flow->rate) / (float)crowding->study->capacities.usual;
+}
+
 float crowding_on_path(const Crowding *crowding, const Flow *flow)
 {
     uint32_t crowds[ROUTE_MOST_LINKS];
     size_t count = list_crowds(&crowding->study->layout, flow, crowds);
     if (!count)
-        return stays_on_leaf(flow)
-                   ? 0
-                   : rates_anywhere(crowding, flow) / (float)crowding->study->capacities.usual;
+        return stays_on_leaf(flow) ? 0 : crowding_anywhere(crowding, flow);
     int bin = bin_of(crowding, ALIKE * flow->rate);
     float fullest = 0, unplaced = crowding->crowds[unplaced_crowd(crowding)].rates[bin];
     for (size_t i = 0; i < count; i++) {

@@ -7,6 +7,7 @@
 typedef struct Crowd Crowd;
 typedef struct {
     const Study *study;
+    const Replay *replay; /* whose turn was counted */
     Crowd *crowds; /* out of and into each branch; then of the flows with an unplaced end; then of all */
     uint32_t *used;
     size_t used_count;

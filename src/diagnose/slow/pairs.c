@@ -10,7 +10,7 @@ enum { MOST_OUTLIERS = 32, DOUBTFUL_PROBES = 4, MOST_SEPARATE = 4 };
 /* An outlier lies this far below all other unexplained values. One value can be a hiccup, so without a probe
  * it takes both directions, or a far deeper fall. */
 #define APART 0.6
-#define FAR_APART 0.3
+#define FAR_APART 0.15
 
 typedef struct {
     Stray stray;
@@ -98,8 +98,8 @@ static void accuse(Study *study, const Residue *residue, const Suspect *suspect,
     if (both)
         study_mark_path(study, &finding, stray->to, stray->from);
     char *again = retest_sentence(&suspect->again);
-    char *others = xformat(
-        " About %zu more pairs are as slow, and probably share a cable between switches with it.", alike);
+    char *others = xformat(" It probably shares a cable between switches with %zu other pair%s as slow.",
+                           alike, text_plural(alike));
     finding.summary = xformat("The path %s %s %s %s carries %.0f%% of the usual rate%s",
                               both ? "between" : "from", finding.parts.items[0], both ? "and" : "to",
                               finding.parts.items[1], 100 * ratio, flaps ? ", on and off" : "");

@@ -10,8 +10,8 @@ enum { MOST_STRAYS = 1 << 16 };
 /* What entered an adapter from one leaf in this turn. */
 typedef struct {
     size_t turn;
-    uint32_t leaf;
-    float rate;
+    uint32_t leaf, flows;
+    float least;
 } Arrival;
 
 typedef struct {
@@ -95,22 +95,36 @@ static Bundle *book_bundle(Sweep *sweep, const Flow *flow)
         return NULL;
     Arrival *arrival = &sweep->arrivals[flow->to];
     if (arrival->turn != sweep->turn || arrival->leaf != leaf)
-        *arrival = (Arrival){sweep->turn, leaf, 0};
-    arrival->rate += flow->rate;
-    float percent = 100 * arrival->rate / capacities_ceiling(&sweep->study->capacities, flow->from, flow->to);
+        *arrival = (Arrival){sweep->turn, leaf, 0, flow->rate};
+    arrival->flows++;
+    arrival->least = flow->rate < arrival->least ? flow->rate : arrival->least;
+    float percent = 100 * arrival->least * (float)arrival->flows /
+                    capacities_between(&sweep->study->capacities, flow->from, flow->to, arrival->flows);
     Bundle *bundle = &sweep->residue.bundles[(size_t)leaf * layout->adapter_count + flow->to];
     if (percent > (float)bundle->best)
         bundle->best = percent < 100 ? (uint8_t)(percent + 0.5F) : 100;
     return bundle;
 }
 
-static void book_fast(Residue *residue, const Flow *flow)
+/* The nearer two adapters are, the less lies between them. Hosts are mostly numbered along the leaves. */
+static uint32_t remoteness(const Layout *layout, uint32_t one, uint32_t other)
 {
-    Course *sent = &residue->courses[sending_link(flow->from)];
-    Course *received = &residue->courses[receiving_link(flow->to)];
-    sent->slow_now = received->slow_now = false;
-    sent->fast_partner = flow->to;
-    received->fast_partner = flow->from;
+    bool same_leaf = layout->adapters[one].leaf == layout->adapters[other].leaf;
+    return (one > other ? one - other : other - one) + (same_leaf ? 0 : layout->adapter_count);
+}
+
+static void book_fast(Sweep *sweep, const Flow *flow)
+{
+    Residue *residue = &sweep->residue;
+    uint32_t distance = remoteness(&sweep->study->layout, flow->from, flow->to);
+    for (int end = 0; end < 2; end++) {
+        Course *course = &residue->courses[flow->route->links[end]];
+        course->slow_now = false;
+        if (distance < course->remoteness) {
+            course->remoteness = distance;
+            course->fast_partner = end ? flow->from : flow->to;
+        }
+    }
     uint32_t one = island_of(residue->islands, flow->from), other = island_of(residue->islands, flow->to);
     if (one != other)
         residue->islands[one > other ? one : other] = one > other ? other : one;
@@ -204,14 +218,14 @@ static void book_flow(Sweep *sweep, const Flow *flow)
     Bundle *bundle = book_bundle(sweep, flow);
     if (is_backed_up(sweep, flow->route))
         return;
-    float ratio = study_ratio(sweep->study, flow), due = due_to(sweep, flow);
+    float due = due_to(sweep, flow);
     sweep->residue.flows++;
     sweep->got += flow->rate;
     sweep->due += due;
     if (flow->rate >= sweep->study->capacities.enough * due)
-        book_fast(&sweep->residue, flow);
+        book_fast(sweep, flow);
     else
-        book_slow(sweep, flow, bundle, ratio);
+        book_slow(sweep, flow, bundle, flow->rate / due);
 }
 
 static bool turn_is_wide(const Replay *replay)
@@ -252,7 +266,7 @@ static Residue residue_new(const Layout *layout)
     if (layout->leaf_count > 1)
         residue.bundles = xcalloc((size_t)layout->leaf_count * layout->adapter_count, sizeof(Bundle));
     for (uint32_t link = 0; link < layout->first_trunk; link++) {
-        residue.courses[link].fast_partner = NOWHERE;
+        residue.courses[link] = (Course){.fast_partner = NOWHERE, .remoteness = UINT32_MAX};
         residue.islands[link / 2] = link / 2;
     }
     return residue;

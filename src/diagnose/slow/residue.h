@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     uint32_t spells; /* runs of strays, with fast flows between them */
     bool slow_now;
-    uint32_t fast_partner; /* or NOWHERE */
+    uint32_t fast_partner, remoteness; /* the nearest, or NOWHERE */
 } Course;
 
 typedef struct {

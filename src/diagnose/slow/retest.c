@@ -22,10 +22,7 @@ static Pair trial_pair(const Study *study, Trial trial, uint32_t flow)
 
 double retest_healthy(const Study *study, Trial trial)
 {
-    const Capacities *capacities = &study->capacities;
-    return fminf(
-        fminf(capacities->healthy[sending_link(trial.from)], capacities->healthy[receiving_link(trial.to)]),
-        capacities_ceiling(capacities, trial.from, trial.to) * (float)trial_flows(study, trial));
+    return capacities_between(&study->capacities, trial.from, trial.to, trial_flows(study, trial));
 }
 
 const Observation *retest_observation(const Study *study, Pair pair, int nth)

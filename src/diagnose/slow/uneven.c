@@ -81,7 +81,8 @@ static void note(Study *study, const Suspect *suspect, const Retest *again)
         "%s %s at about %.0f%% of the usual rate in %zu pairs, and at full rate in others.%s %s", part,
         direction_verb(suspect->direction), 100 * suspect->typical.ratio, suspect->strays, sentence,
         again->fast ? "A longer run would show whether that comes back."
-                    : "A live run can tell whether the cause is its link, a path or a passing load.");
+                    : "A live run can tell its link from a passing load, and --topology with --routes from a "
+                      "cable on the way.");
     free(part);
     free(sentence);
 }

@@ -54,7 +54,8 @@ Witnesses witnesses_gather(const Study *study)
         any |= doubtful[link];
     }
     if (any)
-        for (Replay replay = replay_start(layout); replay_next(&replay);)
+        for (Replay replay = study->capacities.dense ? replay_sample(layout) : replay_start(layout);
+             replay_next(&replay);)
             for (const Flow *flow = replay.flows; flow < replay.flows + replay.count; flow++)
                 hear_flow(study, &replay, flow, doubtful, &witnesses);
     free(doubtful);

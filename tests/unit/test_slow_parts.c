@@ -1,0 +1,306 @@
+/* The diagnosis of a map that cannot be measured again. */
+#include "diagnosing.h"
+
+#include "base/alloc.h"
+#include "diagnose/expected.h"
+
+TEST(endpoints_are_named_with_direction_and_ratio_in_every_pattern)
+{
+    for (Pattern pattern = 0; pattern <= PATTERN_SERIAL; pattern++) {
+        for (int variant = 0; variant < 6; variant++) {
+            Fault fault = {KIND_ENDPOINT, 5, .direction = (Direction)(1 + variant % 3), 0.6};
+            Simulation simulation =
+                measured((Scenario){{8, 1, 1, 1}, .pattern = pattern, .both_ways = variant / 3}, &fault, 1);
+            Findings findings = from_file(&simulation, NULL);
+            const Finding *finding = only_finding(&findings, KIND_ENDPOINT, "n00005");
+            assert_int_equal(finding->direction, fault.direction);
+            assert_near(finding->ratio, 0.6, 0.03);
+            assert_int_equal(finding->mark_count, 1 + (fault.direction == DIRECTION_BOTH));
+            assert_int_equal(*note_of(&findings, "slowest-hop") != 0, pattern == PATTERN_RING);
+            findings_free(&findings);
+            simulation_free(&simulation);
+        }
+    }
+}
+
+TEST(ranks_that_share_an_adapter_give_one_finding)
+{
+    Simulation simulation =
+        measured((Scenario){SMALL, .ranks = 4}, &(Fault){KIND_ENDPOINT, 9, 0, DIRECTION_SEND, 0.5}, 1);
+    Findings findings = from_file(&simulation, NULL);
+    const Finding *finding = only_finding(&findings, KIND_ENDPOINT, "n00009");
+    assert_near(finding->ratio, 0.5, 0.03);
+    assert_int_equal(finding->mark_count, 4);
+    assert_string_equal(note_of(&findings, "contention"), "");
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+TEST(a_cable_is_named_by_both_ends_and_marks_its_pairs)
+{
+    for (Direction direction = DIRECTION_SEND; direction <= DIRECTION_BOTH; direction++) {
+        Simulation simulation = measured((Scenario){SMALL}, &(Fault){KIND_CABLE, 25, 0, direction, 0.25}, 1);
+        Findings findings = from_file(&simulation, simulation.topology);
+        const Finding *finding = only_finding(&findings, KIND_CABLE, "0x0000000000100013/6");
+        assert_string_equal(finding->parts.items[1], "0x0000000000100016/3");
+        assert_int_equal(finding->direction, direction);
+        assert_int_equal(finding->mark_count, direction == DIRECTION_BOTH ? 24 : 12);
+        assert_contains(finding->summary, direction == DIRECTION_BOTH   ? "both ways"
+                                          : direction == DIRECTION_SEND ? "towards spine1"
+                                                                        : "towards leaf2");
+        findings_free(&findings);
+        simulation_free(&simulation);
+    }
+}
+
+TEST(without_routes_the_cables_switch_is_named_and_without_cabling_nothing)
+{
+    Simulation simulation = measured((Scenario){SMALL}, &(Fault){KIND_CABLE, 25, 0, DIRECTION_BOTH, 0.25}, 1);
+    Topology *cabling = fabric_build(&SMALL, false);
+    Findings findings = from_file(&simulation, cabling);
+    assert_int_equal(only_finding(&findings, KIND_SWITCH, "leaf2")->mark_count, 24);
+    assert_only_note(from_file(&simulation, NULL), "suspect", "--topology");
+    findings_free(&findings);
+    topology_free(cabling);
+    simulation_free(&simulation);
+}
+
+TEST(two_leaves_cannot_be_told_apart)
+{
+    Design design = {8, 2, 4, 1};
+    Simulation simulation =
+        measured((Scenario){design}, &(Fault){KIND_CABLE, 17, 0, DIRECTION_BOTH, 0.25}, 1);
+    Findings findings = from_file(&simulation, simulation.topology);
+    const Finding *finding = only_finding(&findings, KIND_CABLE, "0x0000000000100011/10");
+    assert_int_equal(finding->alternatives.count, 1);
+    assert_contains(finding->alternatives.items[0], "leaf1 port 10");
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+TEST(a_switch_whose_cables_are_all_slow_is_one_finding)
+{
+    Fault faults[8];
+    for (uint32_t leaf = 0; leaf < 8; leaf++)
+        faults[leaf] = (Fault){KIND_CABLE, 96 + 6 * leaf + 2, 0, DIRECTION_BOTH, 0.25};
+    Simulation simulation = measured((Scenario){CROWDED}, faults, 8);
+    Findings findings = from_file(&simulation, simulation.topology);
+    only_finding(&findings, KIND_SWITCH, "spine2");
+    findings_free(&findings);
+    Topology *cabling = fabric_build(&CROWDED, false);
+    assert_only_note(from_file(&simulation, cabling), "contention", "no fault");
+    findings = live(&simulation, cabling);
+    assert_int_equal(only_finding(&findings, KIND_SWITCH, "spine2")->parts.count, 6);
+    findings_free(&findings);
+    topology_free(cabling);
+    simulation_free(&simulation);
+}
+
+static double one_hiccup(size_t from, size_t to)
+{
+    return from == 3 && to == 9 ? 0.4 : 1;
+}
+
+TEST(a_pair_is_accused_on_two_values_but_not_on_one)
+{
+    Simulation simulation = measured((Scenario){SMALL}, NULL, 0);
+    scale_map(simulation.run->maps, one_hiccup);
+    assert_only_note(from_file(&simulation, NULL), "suspect", "from n00003 to n00009");
+    simulation_free(&simulation);
+    simulation = measured((Scenario){SMALL}, &(Fault){KIND_PAIR, 3, 9, DIRECTION_BOTH, 0.4}, 1);
+    Findings findings = from_file(&simulation, simulation.topology);
+    assert_true(strings_find(&only_finding(&findings, KIND_PAIR, "n00003")->parts, "n00009") >= 0);
+    assert_int_equal(findings.items->direction, DIRECTION_BOTH);
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+TEST(contention_and_oversubscription_are_notes_with_their_cost)
+{
+    Simulation simulation = measured((Scenario){{8, 4, 4, 1}}, NULL, 0);
+    assert_only_note(from_file(&simulation, simulation.topology), "oversubscription", "2.0 to 1");
+    assert_only_note(from_file(&simulation, simulation.topology), "contention",
+                     "a bisection bandwidth of 200 GB/s");
+    assert_only_note(from_file(&simulation, NULL), "oversubscription", "1.8 to 1");
+    simulation_free(&simulation);
+}
+
+TEST(routes_that_do_not_fit_are_a_note)
+{
+    Design design = {8, 6, 8, 1, .routing = ROUTING_ADAPTIVE};
+    Simulation simulation = measured((Scenario){design}, NULL, 0);
+    assert_only_note(from_file(&simulation, simulation.topology), "routes", "adaptive routing");
+    simulation_free(&simulation);
+    design.routing = ROUTING_SCATTERED;
+    simulation = measured((Scenario){design}, NULL, 0);
+    design.seed++;
+    Topology *stale = fabric_build(&design, true);
+    assert_only_note(from_file(&simulation, stale), "routes", "old tables");
+    topology_free(stale);
+    simulation_free(&simulation);
+}
+
+TEST(cables_that_carried_nothing_are_counted)
+{
+    Simulation simulation = measured((Scenario){SMALL, .pattern = PATTERN_RING}, NULL, 0);
+    Findings findings = from_file(&simulation, simulation.topology);
+    assert_contains(note_of(&findings, "untested"), "32 of 240 pairs");
+    assert_contains(findings.notes[2].text, "Of 16 cables between switches, 8 carried none");
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+TEST(each_generation_is_judged_by_its_own_rate)
+{
+    Design design = {4, 8, 4, 1, .old_leaves = 1};
+    Simulation simulation = measured((Scenario){design}, NULL, 0);
+    assert_only_note(from_file(&simulation, simulation.topology), "generations", "12.5 GB/s for n00000");
+    simulation_free(&simulation);
+    simulation = measured((Scenario){design}, &(Fault){KIND_ENDPOINT, 1, 0, DIRECTION_BOTH, 0.5}, 1);
+    Findings findings = from_file(&simulation, simulation.topology);
+    assert_near(only_finding(&findings, KIND_ENDPOINT, "n00001")->ratio, 0.5, 0.03);
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+TEST(many_hosts_at_one_lower_rate_are_a_tier_unless_a_rate_is_expected)
+{
+    Simulation simulation = measured((Scenario){{4, 4, 4, 1, .old_leaves = 2}}, NULL, 0);
+    assert_only_note(from_file(&simulation, NULL), "tiers", "n00000, n00001");
+    Findings findings = diagnose(&(Inquiry){simulation.run, SIMULATED_RATE});
+    assert_int_equal(findings.count, 8);
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+static double two_rooms(size_t from, size_t to)
+{
+    return from / 8 == to / 8 ? 1 : 0.55;
+}
+
+TEST(groups_with_a_slower_way_between_them_are_a_note)
+{
+    Simulation simulation = measured((Scenario){SMALL}, NULL, 0);
+    scale_map(simulation.run->maps, two_rooms);
+    Topology *cabling = fabric_build(&SMALL, false);
+    assert_only_note(from_file(&simulation, NULL), "tiers", "2 groups");
+    assert_only_note(from_file(&simulation, cabling), "tiers", "about 5");
+    topology_free(cabling);
+    simulation_free(&simulation);
+}
+
+TEST(a_fabric_that_is_slow_everywhere_needs_an_expected_rate)
+{
+    Simulation simulation = measured((Scenario){SMALL}, NULL, 0);
+    assert_only_note(diagnose(&(Inquiry){simulation.run, 25e9}), "simulated", "not measured");
+    Findings findings = diagnose(&(Inquiry){simulation.run, 50e9});
+    assert_near(only_finding(&findings, KIND_RAIL, "mpi")->ratio, 0.46, 0.02);
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+static double halved(size_t from, size_t to)
+{
+    return from == to ? 1 : 0.5;
+}
+
+TEST(a_slow_rail_is_one_finding_unless_it_is_not_for_computing)
+{
+    Simulation simulation = measured((Scenario){SMALL}, NULL, 0);
+    Run *run = simulation.run;
+    size_t second = simulation_measure(&simulation);
+    for (size_t map = 0; map < 2; map++) {
+        free(run->maps[map].rail);
+        run->maps[map].rail = xformat("mlx5_%zu:1", map);
+        for (size_t host = 0; host < 16; host++)
+            run->maps[map].endpoints[host] =
+                run_add_endpoint(run, &(Endpoint){.host = host, .port = run->maps[map].rail, .gpu = NO_GPU});
+    }
+    scale_map(&run->maps[second], halved);
+    Findings findings = from_file(&simulation, NULL);
+    assert_near(only_finding(&findings, KIND_RAIL, "mlx5_1:1")->ratio, 0.5, 0.03);
+    findings_free(&findings);
+    run->maps[second].role = RAIL_OTHER;
+    assert_only_note(from_file(&simulation, NULL), "simulated", "not measured");
+    simulation_free(&simulation);
+}
+
+static double bound_by_a_busy_processor(size_t from, size_t to)
+{
+    return from == 12 || to == 12 ? 0.0002 : 0.001;
+}
+
+TEST(a_sweep_is_judged_where_it_loads_the_links)
+{
+    Simulation simulation =
+        measured((Scenario){SMALL}, &(Fault){KIND_ENDPOINT, 2, 0, DIRECTION_SEND, 0.5}, 1);
+    Run *run = simulation.run;
+    run->maps[0].size = 8;
+    scale_map(run->maps, bound_by_a_busy_processor);
+    assert_only_note(from_file(&simulation, NULL), "small-messages", "n00012");
+    simulation_measure(&simulation);
+    simulation_measure(&simulation);
+    run->maps[1].size /= 2;
+    Findings findings = from_file(&simulation, NULL);
+    const Finding *finding = only_finding(&findings, KIND_ENDPOINT, "n00002");
+    assert_int_equal(finding->mark_count, 2);
+    assert_int_equal(finding->marks[0].map + finding->marks[1].map, 1 + 2);
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
+TEST(expected_rates_foresee_contention_but_not_faults)
+{
+    Simulation simulation = measured((Scenario){CROWDED}, NULL, 0);
+    Expected expected = expected_new(&(Inquiry){simulation.run, .topology = simulation.topology}, 0);
+    for (size_t from = 0; from < 96; from++)
+        for (size_t to = 0; to < 96; to++)
+            assert_true(from == to ? isnan(expected_rate(&expected, from, to))
+                                   : fabs(map_bandwidth(simulation.run->maps, from, to) /
+                                              expected_rate(&expected, from, to) -
+                                          1) < 0.1);
+    expected_free(&expected);
+    simulation_free(&simulation);
+    simulation = measured((Scenario){SMALL}, &(Fault){KIND_ENDPOINT, 2, 0, DIRECTION_SEND, 0.5}, 1);
+    expected = expected_new(&(Inquiry){simulation.run}, 0);
+    assert_near(expected_rate(&expected, 2, 7) / SIMULATED_RATE, 1, 0.04);
+    expected_free(&expected);
+    simulation_free(&simulation);
+}
+
+TEST(links_are_shared_max_min_fairly)
+{
+    /* Link 0 holds two flows to 1 each, which leaves the third 5 of link 1. The fourth has a limit of its
+     * own. */
+    Route routes[] = {{{0}, 1}, {{0, 1}, 2}, {{1}, 1}, {{1}, 1}};
+    Claim claims[] = {{&routes[0], 9}, {&routes[1], 9}, {&routes[2], 9}, {&routes[3], 2}};
+    Sharing sharing = sharing_new((float[]){2, 8}, 2, 4);
+    sharing_divide(&sharing, claims, 4);
+    assert_true(claims[0].rate == 1 && claims[1].rate == 1 && claims[2].rate == 5 && claims[3].rate == 2);
+    sharing_free(&sharing);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(endpoints_are_named_with_direction_and_ratio_in_every_pattern),
+        cmocka_unit_test(ranks_that_share_an_adapter_give_one_finding),
+        cmocka_unit_test(a_cable_is_named_by_both_ends_and_marks_its_pairs),
+        cmocka_unit_test(without_routes_the_cables_switch_is_named_and_without_cabling_nothing),
+        cmocka_unit_test(two_leaves_cannot_be_told_apart),
+        cmocka_unit_test(a_switch_whose_cables_are_all_slow_is_one_finding),
+        cmocka_unit_test(a_pair_is_accused_on_two_values_but_not_on_one),
+        cmocka_unit_test(contention_and_oversubscription_are_notes_with_their_cost),
+        cmocka_unit_test(routes_that_do_not_fit_are_a_note),
+        cmocka_unit_test(cables_that_carried_nothing_are_counted),
+        cmocka_unit_test(each_generation_is_judged_by_its_own_rate),
+        cmocka_unit_test(many_hosts_at_one_lower_rate_are_a_tier_unless_a_rate_is_expected),
+        cmocka_unit_test(groups_with_a_slower_way_between_them_are_a_note),
+        cmocka_unit_test(a_fabric_that_is_slow_everywhere_needs_an_expected_rate),
+        cmocka_unit_test(a_slow_rail_is_one_finding_unless_it_is_not_for_computing),
+        cmocka_unit_test(a_sweep_is_judged_where_it_loads_the_links),
+        cmocka_unit_test(expected_rates_foresee_contention_but_not_faults),
+        cmocka_unit_test(links_are_shared_max_min_fairly),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
