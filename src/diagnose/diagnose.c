@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.h"
 
 #include "diagnose/coverage.h"
+#include "diagnose/cut_short.h"
 #include "diagnose/evidence.h"
 #include "diagnose/failures.h"
 #include "diagnose/flapping.h"
@@ -13,6 +14,7 @@ Findings diagnose(const Inquiry *inquiry)
     Findings findings = {0};
     find_failures(inquiry, &findings);
     find_slow_parts(inquiry, &findings);
+    withdraw_unproven(run, &findings);
     find_flapping(inquiry, &findings);
     note_coverage(inquiry, &findings);
     layers_compare(run, &findings);

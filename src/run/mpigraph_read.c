@@ -116,12 +116,12 @@ static void note_gaps(Run *run, const Section *section)
             missing += from != to && map_status(section->map, from, to) != STATUS_OK;
     if (!section->map_from_receivers)
         run_add_note(
-            run, "cut-short",
+            run, MPIGRAPH_CUT_SHORT,
             "The log ends before mpiGraph's Recv table, so %zu of the Send table's %zu rows stand in. "
             "A sender stops its clock once the data is buffered, so these rates can be too high.",
             section->map_rows, side);
     else if (section->map_rows < side)
-        run_add_note(run, "cut-short",
+        run_add_note(run, MPIGRAPH_CUT_SHORT,
                      "The log ends after %zu of the %zu rows of mpiGraph's Recv table. What %s and the "
                      "ranks after it received is missing.",
                      section->map_rows, side, section->table.hosts.items[section->map_rows]);
@@ -145,7 +145,7 @@ static void close_section(Import *import)
         if (section->rounds_begun && !section->table.hosts.count)
             error_set(&import->shortfall, "%s; it got as far as round %llu", import->shortfall.text,
                       (unsigned long long)section->rounds_begun);
-        run_add_note(import->run, "cut-short", "Line %s.", import->shortfall.text);
+        run_add_note(import->run, MPIGRAPH_CUT_SHORT, "Line %s.", import->shortfall.text);
         import->run->complete = false;
     }
     mpigraph_table_free(&section->table);

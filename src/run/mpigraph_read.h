@@ -5,6 +5,7 @@
 
 enum { MPIGRAPH_MOST_RANKS = 16384 };
 #define MPIGRAPH_LARGEST_FILE (16ULL << 30)
+#define MPIGRAPH_CUT_SHORT "cut-short" /* a kind of note */
 
 /* Each mpiGraph run in the log becomes a map, and `software` has the key "mpiGraph". A log that is cut short
  * gives an incomplete run, or fails if it holds no measurement. */

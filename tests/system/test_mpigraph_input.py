@@ -101,6 +101,17 @@ def test_a_log_cut_short_is_incomplete(tmp_path, out, last, note):
     assert any(note in each["text"] for each in diagnosis(out)["notes"])
 
 
+def test_a_log_cut_short_accuses_only_on_whole_rows(tmp_path, out):
+    """gpu-a-20 meets contention on its way to the first hosts. Only the missing rows would clear it."""
+    hosts, rates = sample(32)
+    rates[20, :12] /= 2
+    rates[:, 3] = rates[:, 3].clip(max=4000)
+    text = mpigraph_text(hosts, rates)
+    succeeded(report(saved(tmp_path, text[:text.index("gpu-a-12:12 from")]), "--output", out))
+    assert blamed(out) == [("endpoint", "slow", "gpu-a-03")]
+    assert any(note["kind"] == "suspect" and "gpu-a-20" in note["text"] for note in diagnosis(out)["notes"])
+
+
 def test_what_is_no_rate_never_becomes_one(tmp_path):
     hosts, rates = sample()
     rates[0, 1:5] = 0, -1, numpy.inf, numpy.nan
