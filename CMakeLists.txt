@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(fabricmap VERSION 1.0.0 LANGUAGES C DESCRIPTION "Maps a cluster's fabric and names the faulty part")
 
 option(FABRICMAP_MPI "Build fabricmap itself; without MPI only fabricmap-report is built" ON)
+option(FABRICMAP_VERBS "Build the verbs layer, if libibverbs's header is found" ON)
 option(FABRICMAP_HWLOC "Use hwloc, if it is found" ON)
 option(FABRICMAP_CUDA "Use CUDA, if nvcc is found" ON)
 option(FABRICMAP_NCCL "Use NCCL, if its header is found" ON)

@@ -10,10 +10,20 @@
 
 enum { HELP_COLUMN = 28, HELP_WIDTH = 100 };
 
+/* Partition keys are written in hexadecimal. */
+static bool parse_number(const char *text, uint64_t *value, Error *error)
+{
+    if (strncasecmp(text, "0x", 2) != 0)
+        return parse_count(text, value, error);
+    char *end;
+    *value = strtoull(text, &end, 16);
+    return !*end || FAIL(error, "'%s' is not a number", text);
+}
+
 static bool parse_bounded(const Option *option, const char *text, uint64_t *value, Error *error)
 {
     bool is_size = option->kind == OPTION_SIZES;
-    if (!(is_size ? parse_size : parse_count)(text, value, error))
+    if (!(is_size ? parse_size : parse_number)(text, value, error))
         return false;
     if (*value < option->least)
         return FAIL(error, "'%s' is too small: the least is %" PRIu64, text, option->least);

@@ -1,5 +1,6 @@
 #include "diagnose/diagnose.h"
 
+#include "diagnose/absences.h"
 #include "diagnose/coverage.h"
 #include "diagnose/cut_short.h"
 #include "diagnose/evidence.h"
@@ -12,6 +13,7 @@ Findings diagnose(const Inquiry *inquiry)
 {
     const Run *run = inquiry->run;
     Findings findings = {0};
+    find_absences(run, &findings);
     find_failures(inquiry, &findings);
     find_slow_parts(inquiry, &findings);
     withdraw_unproven(run, &findings);

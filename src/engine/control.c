@@ -356,11 +356,12 @@ void control_while(Control *control, void (*work)(void *), void *argument)
     pthread_join(thread, NULL);
 }
 
-Control *control_open(double timeout, double isolation_limit, Handler handler, void *context)
+Control *control_open(double timeout, double isolation_limit, int rails, Handler handler, void *context)
 {
     Control *control = xcalloc(1, sizeof *control);
     MPI_Comm_rank(MPI_COMM_WORLD, &control->courier.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &control->courier.size);
+    control->courier.rails = rails;
     control->handler = handler;
     control->context = context;
     control->timeout = timeout;

@@ -34,8 +34,9 @@ typedef struct {
 
 typedef struct Control Control;
 
-/* A rank that is cut off from all others gives up after `isolation_limit` seconds. */
-Control *control_open(double timeout, double isolation_limit, Handler handler, void *context);
+/* A rank that is cut off from all others gives up after `isolation_limit` seconds. See courier.h for `rails`.
+ */
+Control *control_open(double timeout, double isolation_limit, int rails, Handler handler, void *context);
 void control_close(Control *control);
 int control_rank(const Control *control);
 int control_size(const Control *control);

@@ -16,11 +16,24 @@ struct Transfer {
     bool incoming;
 };
 
-static void dispatch(Courier *courier, int next_hop, Message *message, size_t bytes)
+static int next_hop(const Courier *courier, const Envelope *envelope)
+{
+    int rails = courier->rails, row = courier->rank / rails;
+    if (row == envelope->destination / rails)
+        return envelope->destination;
+    int rail = envelope->relay == DIRECT ? 0 : envelope->relay % rails;
+    if (courier->rank % rails != rail)
+        return row * rails + rail;
+    bool before_relay =
+        envelope->relay != DIRECT && row == envelope->source / rails && row != envelope->relay / rails;
+    return before_relay ? envelope->relay : envelope->destination / rails * rails + rail;
+}
+
+static void dispatch(Courier *courier, Message *message, size_t bytes)
 {
     Transfer transfer = {.message = message, .bytes = bytes};
-    if (MPI_Isend(message, (int)bytes, MPI_BYTE, next_hop, CONTROL_TAG, MPI_COMM_WORLD, &transfer.request) ==
-        MPI_SUCCESS)
+    if (MPI_Isend(message, (int)bytes, MPI_BYTE, next_hop(courier, &message->envelope), CONTROL_TAG,
+                  MPI_COMM_WORLD, &transfer.request) == MPI_SUCCESS)
         *APPEND(courier->transfers, courier->transfer_count) = transfer;
     else
         free(message);
@@ -33,8 +46,7 @@ void courier_send(Courier *courier, Envelope envelope, const void *body, size_t 
     message->envelope.source = courier->rank;
     if (body_bytes)
         memcpy(message->body, body, body_bytes);
-    dispatch(courier, envelope.relay == DIRECT ? envelope.destination : envelope.relay, message,
-             sizeof *message + body_bytes);
+    dispatch(courier, message, sizeof *message + body_bytes);
 }
 
 void courier_answer(Courier *courier, const Envelope *asked, int32_t kind, const void *body,
@@ -73,7 +85,7 @@ Message *courier_receive(Courier *courier, size_t *body_bytes)
         if (failed || !ended.incoming) {
             free(ended.message);
         } else if (ended.message->envelope.destination != courier->rank) {
-            dispatch(courier, ended.message->envelope.destination, ended.message, ended.bytes);
+            dispatch(courier, ended.message, ended.bytes);
         } else {
             *body_bytes = ended.bytes - sizeof(Message);
             return ended.message;
@@ -88,6 +100,9 @@ int courier_way(const Courier *courier, int peer, unsigned attempt)
         return DIRECT;
     /* Steps of the golden ratio spread evenly however few are taken. */
     int relay = (courier->rank + (int)(fmod(attempt * 0.6180339887, 1) * courier->size)) % courier->size;
+    int rails = courier->rails;
+    if (rails > 1) /* the rails take turns; a relay in either end's row leaves only the change of rail */
+        return relay / rails * rails + (int)(attempt % (unsigned)rails);
     while (relay == courier->rank || relay == peer)
         relay = (relay + 1) % courier->size;
     return relay;

@@ -1,5 +1,9 @@
 /* Control messages between ranks, directly or by way of a third rank. Nothing here waits, and a message may
- * be lost: whoever needs an answer asks again. */
+ * be lost: whoever needs an answer asks again.
+ *
+ * Where MPI is pinned to rails, which may be separate networks, rank r is on rail r modulo their number, and
+ * each row of that many ranks shares a host. A message then passes between hosts on one rail, the first or
+ * its relay's, and changes rails only inside a row. */
 #pragma once
 
 #include <mpi.h>
@@ -24,7 +28,7 @@ typedef struct {
 typedef struct Transfer Transfer;
 
 typedef struct {
-    int rank, size;
+    int rank, size, rails;
     Transfer *transfers;
     size_t transfer_count;
 } Courier;

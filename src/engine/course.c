@@ -7,7 +7,8 @@
 
 bool maps_run_together(const Map *one, const Map *other)
 {
-    return strcmp(one->layer, other->layer) == 0 && one->size == other->size && one->window == other->window;
+    return strcmp(one->layer, other->layer) == 0 && one->size == other->size &&
+           one->window == other->window && (one->role == RAIL_CROSS) == (other->role == RAIL_CROSS);
 }
 
 Course course_new(const Run *run, Rounds *rounds)

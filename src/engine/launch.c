@@ -49,16 +49,22 @@ static int first_number(const char *const *names, size_t count)
 
 LaunchHints launch_hints(void)
 {
-    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
+                                        "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
     static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
     static const char *const slots[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                        "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"};
+                                        "MV2_COMM_WORLD_LOCAL_RANK",  "PALS_LOCAL_RANKID",
+                                        "JSM_NAMESPACE_LOCAL_RANK",   "SLURM_LOCALID"};
+    /* Slurm's is a list, such as "8(x16)". */
+    static const char *const counts[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                         "MV2_COMM_WORLD_LOCAL_SIZE",  "PALS_LOCAL_SIZE",
+                                         "JSM_NAMESPACE_LOCAL_SIZE",   "SLURM_STEP_TASKS_PER_NODE"};
     /* Read once, as starting MPI sets some of them. */
     static LaunchHints hints;
     static bool known;
     if (!known)
         hints = (LaunchHints){first_number(ranks, COUNT_OF(ranks)), first_number(sizes, COUNT_OF(sizes)),
-                              first_number(slots, COUNT_OF(slots))};
+                              first_number(slots, COUNT_OF(slots)), first_number(counts, COUNT_OF(counts))};
     known = true;
     return hints;
 }

@@ -7,7 +7,8 @@
 
 /* What the launcher's variables say before MPI starts; -1 where they are silent. */
 typedef struct {
-    int rank, size, slot; /* `slot` is its number within its host */
+    int rank, size;
+    int slot, slots; /* its number among its host's ranks, and their count */
 } LaunchHints;
 
 LaunchHints launch_hints(void);

@@ -2,10 +2,12 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "engine/gaps.h"
 #include "engine/orders.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool offers_check_layers(const char *list, Error *error)
 {
@@ -23,7 +25,7 @@ bool offers_check_layers(const char *list, Error *error)
     return ok;
 }
 
-static bool is_wanted(const Settings *settings, size_t layer)
+bool offers_is_wanted(const Settings *settings, size_t layer)
 {
     if (!settings->layers)
         return !layers[layer].on_request;
@@ -38,7 +40,7 @@ static bool is_wanted(const Settings *settings, size_t layer)
 void offers_before_mpi(const Settings *settings, int slot)
 {
     for (size_t i = 0; i < layer_count; i++)
-        if (layers[i].transport->before_mpi && is_wanted(settings, i))
+        if (layers[i].transport->before_mpi && offers_is_wanted(settings, i))
             layers[i].transport->before_mpi(&layers[i], slot < 0 ? 0 : slot);
 }
 
@@ -97,37 +99,148 @@ static bool buffers_fit(const Roster *roster, const Settings *settings, const Of
     return ok;
 }
 
-/* Returns false if the failures among `replies` must end the run. */
-static bool tolerate(Roster *roster, const Settings *settings, const Reply *replies, size_t layer,
-                     Error *error)
+/* One layer, while it is being tried out. */
+typedef struct {
+    Roster *roster;
+    const Settings *settings;
+    size_t layer;
+    Offers offers;
+    char **failures; /* for each host, why the layer does not run there, or NULL */
+    Error *error;
+} Trial;
+
+/* The error says where and why. */
+static ExitCode skip_or_refuse(const Trial *trial)
 {
-    if (!roster_failures(roster, replies, error))
-        return true;
-    if (settings->layers)
-        return FAIL(error, "the layer %s cannot run %s", layers[layer].name, error->text);
-    run_add_note(roster->run, "skipped", "The layer %s was skipped %s.", layers[layer].name, error->text);
+    const char *name = layers[trial->layer].name;
+    if (trial->settings->layers) {
+        error_set(trial->error, "the layer %s cannot run %s", name, trial->error->text);
+        return EXIT_COULD_NOT_RUN;
+    }
+    run_add_note(trial->roster->run, "skipped", "The layer %s was skipped %s.", name, trial->error->text);
+    return EXIT_DONE;
+}
+
+static ExitCode tolerate(const Trial *trial, const Reply *replies)
+{
+    for (size_t rank = 0; rank < trial->roster->size; rank++) {
+        size_t host = trial->roster->ranks[rank].host;
+        if (replies[rank].outcome == REPLY_FAILED && host != NO_HOST && !trial->failures[host])
+            trial->failures[host] = xstrdup(replies[rank].data);
+    }
+    return roster_failures(trial->roster, replies, trial->error) ? skip_or_refuse(trial) : EXIT_DONE;
+}
+
+/* A name that no host knows is a slip of the user's, not a fault. */
+static bool rails_exist(const Rails *rails, Error *error)
+{
+    for (size_t rail = 0; rail < rails->count; rail++) {
+        const Lane *example = rails->items[rail].example;
+        bool known = !example;
+        for (size_t host = 0; !known && host < rails->host_count; host++)
+            known = rails_lane(rails, host, rail) && rails_lane(rails, host, rail)->state != LANE_MISSING;
+        if (!known)
+            return FAIL(error, "--rails: no host has a port or an interface named '%s'", example->port);
+    }
     return true;
+}
+
+static ExitCode check_pinning(const Trial *trial)
+{
+    const Layer *layer = &layers[trial->layer];
+    if (!trial->settings->rails || !layer->transport->needs_pinning || layer_uses_gpu(layer) ||
+        *trial->offers.items[0].lane.port)
+        return EXIT_DONE;
+    static const char need[] = "as many ranks on each host as there are rails, or a multiple, and no --split";
+    if (trial->settings->layers && !strchr(trial->settings->layers, ',')) {
+        error_set(trial->error, "to follow --rails, the layer %s needs %s", layer->name, need);
+        return EXIT_BAD_INPUT;
+    }
+    run_add_note(trial->roster->run, "rails",
+                 "The layer %s chose its own ports. To follow --rails it needs %s.", layer->name, need);
+    return EXIT_DONE;
+}
+
+/* Tells each rank which of its lanes to keep, and numbers the offers to match. */
+static void assign(Trial *trial)
+{
+    uint64_t *kept = xcalloc(trial->roster->size, sizeof *kept);
+    for (size_t i = 0; i < trial->offers.count; i++) {
+        Offer *offer = &trial->offers.items[i];
+        size_t position = (size_t)__builtin_popcountll(kept[offer->rank]);
+        kept[offer->rank] |= UINT64_C(1) << offer->lane_number;
+        offer->lane_number = position;
+    }
+    LayerCall common = layer_call(trial->settings, trial->layer);
+    roster_call(trial->roster, &(Call){OPERATION_ASSIGN, &common, sizeof common, kept, sizeof *kept});
+    free(kept);
+}
+
+static ExitCode choose_lanes(Trial *trial)
+{
+    Run *run = trial->roster->run;
+    const Layer *layer = &layers[trial->layer];
+    size_t offered = trial->offers.count;
+    Rails rails = rails_arrange(trial->roster, &trial->offers);
+    ExitCode code = rails_exist(&rails, trial->error) ? check_pinning(trial) : EXIT_BAD_INPUT;
+    if (!run->map_count && !layer_uses_gpu(layer))
+        gaps_book_rails(run, layer->name, &rails, trial->settings->rails);
+    /* On one host, and with --split, ranks have to share a port. */
+    bool share = layer->transport->shares_lanes && run->host_count > 1 && !trial->settings->split;
+    rails_deal(&rails, trial->roster, share, &trial->offers);
+    rails_free(&rails);
+    if (trial->offers.count != offered)
+        assign(trial);
+    if (code != EXIT_DONE || trial->offers.count)
+        return code;
+    error_set(trial->error, "here: no rail has an active port on two hosts");
+    return skip_or_refuse(trial);
+}
+
+static ExitCode open_lanes(const Trial *trial, Offers *all)
+{
+    if (!buffers_fit(trial->roster, trial->settings, &trial->offers, trial->error))
+        return EXIT_BAD_INPUT;
+    const Reply *replies = offers_open_layer(trial->roster, trial->settings, trial->layer);
+    Run *run = trial->roster->run;
+    bool *works = xcalloc(run->host_count, sizeof *works);
+    size_t working = 0;
+    for (size_t i = 0; i < trial->offers.count; i++) {
+        const Offer *offer = &trial->offers.items[i];
+        size_t host = trial->roster->ranks[offer->rank].host;
+        if (replies[offer->rank].outcome == REPLY_FAILED)
+            continue;
+        *APPEND(all->items, all->count) = *offer;
+        working += !works[host];
+        works[host] = true;
+    }
+    free(works);
+    ExitCode code = tolerate(trial, replies);
+    const Layer *layer = &layers[trial->layer];
+    if (!run->map_count && !layer_uses_gpu(layer))
+        gaps_book_hosts(run, layer->name, trial->failures, working);
+    return code;
 }
 
 static ExitCode gather_layer(Roster *roster, const Settings *settings, size_t layer, Offers *all,
                              Error *error)
 {
     const Reply *replies = call_layer(roster, settings, OPERATION_SURVEY, layer);
-    Offers offers = survey(roster, replies, layer);
-    ExitCode code = EXIT_DONE;
-    if (!tolerate(roster, settings, replies, layer, error))
-        code = EXIT_COULD_NOT_RUN;
-    else if (!buffers_fit(roster, settings, &offers, error))
-        code = EXIT_BAD_INPUT;
-    if (code == EXIT_DONE && offers.count) {
-        replies = offers_open_layer(roster, settings, layer);
-        if (!tolerate(roster, settings, replies, layer, error))
-            code = EXIT_COULD_NOT_RUN;
-        for (size_t i = 0; i < offers.count; i++)
-            if (replies[offers.items[i].rank].outcome != REPLY_FAILED)
-                *APPEND(all->items, all->count) = offers.items[i];
-    }
-    free(offers.items);
+    Trial trial = {roster,
+                   settings,
+                   layer,
+                   survey(roster, replies, layer),
+                   xcalloc(roster->run->host_count, sizeof(char *)),
+                   error};
+    ExitCode code = tolerate(&trial, replies);
+    if (code == EXIT_DONE && trial.offers.count)
+        code = choose_lanes(&trial);
+    if (code == EXIT_DONE && trial.offers.count)
+        code = open_lanes(&trial, all);
+    for (size_t host = 0; host < roster->run->host_count; host++)
+        free(trial.failures[host]);
+    free((void *)trial.failures);
+    free(trial.offers.items);
     return code;
 }
 
@@ -135,7 +248,7 @@ ExitCode offers_gather(Roster *roster, const Settings *settings, Offers *offers,
 {
     ExitCode code = EXIT_DONE;
     for (size_t layer = 0; code == EXIT_DONE && layer < layer_count; layer++)
-        if (is_wanted(settings, layer))
+        if (offers_is_wanted(settings, layer))
             code = gather_layer(roster, settings, layer, offers, error);
     return code;
 }

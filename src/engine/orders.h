@@ -7,6 +7,7 @@ typedef enum {
     OPERATION_HELLO,      /* -> Identity */
     OPERATION_SEAT,       /* SeatOrder -> the rank's facts, as JSON */
     OPERATION_SURVEY,     /* LayerCall -> its lanes */
+    OPERATION_ASSIGN,     /* LayerCall, a bit for each of those lanes that it is to keep */
     OPERATION_OPEN,       /* LayerCall. Closes the layer that was open -> new facts, as JSON */
     OPERATION_PREPARE,    /* TurnCall, TurnOrder -> the addresses of its two links */
     OPERATION_CONNECT,    /* the addresses of its two peers */

@@ -4,7 +4,6 @@
 #include "engine/inside.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     char text[160];
@@ -38,29 +37,19 @@ static size_t endpoint_for(Roster *roster, json_t *known, const Offer *offer)
     return index;
 }
 
-/* A rail goes by the port name that most of its members have, if there is one (Boyer and Moore's vote). */
-static char *rail_name(const Run *run, const Map *map)
-{
-    char *leader = NULL;
-    for (size_t i = 0, lead = 0; i < map_side(map); i++) {
-        char *port = map_endpoint(run, map, i)->port;
-        leader = lead ? leader : port;
-        lead += strcmp(leader, port) == 0 ? 1 : -1;
-    }
-    return leader;
-}
-
-/* Lists the members of each rail of a layer. */
+/* Lists the members of each rail of a layer. The rails' names point into the offers. */
 static void find_members(Roster *roster, const Settings *settings, const Offers *offers, size_t layer,
                          json_t *known, Map rails[MOST_LANES])
 {
     for (size_t i = 0; i < offers->count; i++) {
-        const Offer *offer = &offers->items[i];
+        Offer *offer = &offers->items[i];
         if (offer->layer != layer || (settings->split && roster->ranks[offer->rank].slot != 0))
             continue;
-        Map *map = &rails[offer->lane.rail % MOST_LANES];
+        Map *map = &rails[offer->lane.rail];
         size_t endpoint = endpoint_for(roster, known, offer);
         *APPEND(map->endpoints, map->schedule.members) = endpoint;
+        map->rail = offer->rail_name.text;
+        map->role = offer->role;
     }
 }
 
@@ -70,10 +59,28 @@ static void add_rail_map(Run *run, Map map, const Map *members, size_t rail)
     snprintf(gpu, sizeof gpu, "gpu%zu", rail);
     map.endpoints = members->endpoints;
     map.schedule.members = map_side(members);
-    map.rail = rail_name(run, &map);
+    map.rail = members->rail;
+    map.role = members->role;
     if (!*map.rail && map_endpoint(run, &map, 0)->gpu != NO_GPU)
         map.rail = gpu;
     run_add_map(run, &map);
+}
+
+static void add_cross_map(Run *run, Map map, const Map rails[MOST_LANES])
+{
+    size_t joined = 0;
+    for (const Map *rail = rails; rail < rails + MOST_LANES; rail++) {
+        if (rail->role != RAIL_COMPUTE || map_side(rail) < 2)
+            continue;
+        joined++;
+        for (size_t member = 0; member < map_side(rail); member++)
+            *APPEND(map.endpoints, map.schedule.members) = rail->endpoints[member];
+    }
+    map.rail = "cross-rail";
+    map.role = RAIL_CROSS;
+    if (joined > 1)
+        run_add_map(run, &map);
+    free(map.endpoints);
 }
 
 static void add_maps(Run *run, const Settings *settings, size_t layer, const Map rails[MOST_LANES])
@@ -90,7 +97,18 @@ static void add_maps(Run *run, const Settings *settings, size_t layer, const Map
                 add_rail_map(run, model, &rails[rail], rail);
         if (layers[layer].maps_inside)
             inside_add_maps(run, &model, rails);
+        if (settings->cross_rails && layers[layer].transport->shares_lanes)
+            add_cross_map(run, model, rails);
     }
+}
+
+static void note_if_nothing_crosses(Run *run)
+{
+    for (size_t i = 0; i < run->map_count; i++)
+        if (run->maps[i].role == RAIL_CROSS)
+            return;
+    run_add_note(run, "skipped",
+                 "There is no cross-rail map: it needs the verbs layer and two compute rails.");
 }
 
 bool plan_maps(Roster *roster, const Settings *settings, const Offers *offers, Error *error)
@@ -106,6 +124,8 @@ bool plan_maps(Roster *roster, const Settings *settings, const Offers *offers, E
     }
     json_decref(known);
     run_name_endpoints(run);
+    if (settings->cross_rails && run->map_count)
+        note_if_nothing_crosses(run);
     for (size_t i = 0; i < run->map_count; i++)
         if (map_side(&run->maps[i]) > RUN_MOST_MEMBERS)
             return FAIL(error, "a map may have %d endpoints, and this one would have %zu", RUN_MOST_MEMBERS,

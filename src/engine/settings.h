@@ -7,7 +7,7 @@ typedef struct {
     Series sizes, windows;
     int64_t iters; /* windows a pair, or 0 to adapt */
     int pattern;   /* a Pattern */
-    bool both_ways, split, quick;
+    bool both_ways, split, quick, cross_rails;
     int64_t seed;
     const char *layers, *rails, *exclude;
     int verify; /* a Verify */

@@ -42,7 +42,8 @@ bool stations_open(Stations *stations, const LayerCall *call, const Lanes *lanes
         return true;
     stations_close(stations);
     stations->layer = &layers[call->layer];
-    Buffers buffers = {.bytes = call->buffer_bytes, .most_messages = call->most_messages};
+    Buffers buffers = {
+        .bytes = call->buffer_bytes, .most_messages = call->most_messages, .lanes = lanes->count};
     while (stations->count < lanes->count) {
         Station *station = &stations->items[stations->count];
         *station = (Station){.lane = lanes->items[stations->count++], .buffers = buffers};

@@ -65,6 +65,18 @@ static bool survey(const Task *task)
     return false;
 }
 
+static bool keep_lanes(const Task *task)
+{
+    Lanes *lanes = &task->worker->lanes[((const LayerCall *)task->call->common)->layer];
+    uint64_t wanted = *(const uint64_t *)task->call->orders;
+    size_t kept = 0;
+    for (size_t i = 0; i < lanes->count; i++)
+        if (wanted >> i & 1)
+            lanes->items[kept++] = lanes->items[i];
+    lanes->count = kept;
+    return true;
+}
+
 static bool open_layer(const Task *task)
 {
     const LayerCall *call = task->call->common;
@@ -148,12 +160,13 @@ bool worker_handle(void *context, const Call *call, Bytes *reply, Error *error)
         bool (*carry_out)(const Task *);
         bool needs_layer;
     } operations[OPERATION_COUNT] = {
-        [OPERATION_HELLO] = {hello, false},           [OPERATION_SEAT] = {take_seat, false},
-        [OPERATION_SURVEY] = {survey, false},         [OPERATION_OPEN] = {open_layer, false},
-        [OPERATION_PREPARE] = {prepare_links, true},  [OPERATION_CONNECT] = {connect_links, true},
-        [OPERATION_WARM_UP] = {warm_up, true},        [OPERATION_SAMPLE] = {sample, true},
-        [OPERATION_REVIEW] = {review, false},         [OPERATION_TICKET] = {make_ticket, false},
-        [OPERATION_TEAMWORK] = {work_in_team, false}, [OPERATION_LEAVE_WILL] = {keep_will, false},
+        [OPERATION_HELLO] = {hello, false},          [OPERATION_SEAT] = {take_seat, false},
+        [OPERATION_SURVEY] = {survey, false},        [OPERATION_ASSIGN] = {keep_lanes, false},
+        [OPERATION_OPEN] = {open_layer, false},      [OPERATION_PREPARE] = {prepare_links, true},
+        [OPERATION_CONNECT] = {connect_links, true}, [OPERATION_WARM_UP] = {warm_up, true},
+        [OPERATION_SAMPLE] = {sample, true},         [OPERATION_REVIEW] = {review, false},
+        [OPERATION_TICKET] = {make_ticket, false},   [OPERATION_TEAMWORK] = {work_in_team, false},
+        [OPERATION_LEAVE_WILL] = {keep_will, false},
     };
     Worker *worker = context;
     if (operations[call->operation].needs_layer && !worker->stations.layer)

@@ -1,4 +1,4 @@
-fabricmap_library(transport cuda_absent.c nccl_absent.c)
+fabricmap_library(transport cuda_absent.c nccl_absent.c verbs_absent.c)
 target_link_libraries(transport PUBLIC base host MPI::MPI_C)
 
 # A part is its folder, or where its library was not found, one file that says so.
@@ -18,3 +18,18 @@ endif()
 if(WITH_NCCL)
   target_include_directories(transport SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
 endif()
+
+# Only the header is needed, of rdma-core 34 or later: the library is loaded at run time.
+if(FABRICMAP_VERBS)
+  find_path(VERBS_INCLUDE_DIR infiniband/verbs.h)
+endif()
+if(FABRICMAP_VERBS AND VERBS_INCLUDE_DIR)
+  file(STRINGS ${VERBS_INCLUDE_DIR}/infiniband/verbs.h recent REGEX ibv_reg_dmabuf_mr)
+  if(recent)
+    set(WITH_VERBS ON)
+    target_include_directories(transport SYSTEM PUBLIC ${VERBS_INCLUDE_DIR})
+    target_compile_definitions(transport INTERFACE WITH_VERBS)
+  endif()
+endif()
+fabricmap_optional_part(verbs WITH_VERBS)
+fabricmap_feature(libibverbs WITH_VERBS "the verbs layer, which maps each rail by itself")

@@ -6,7 +6,7 @@
 
 #include <strings.h>
 
-extern const Transport mpi_transport, nccl_transport;
+extern const Transport mpi_transport, nccl_transport, verbs_transport;
 
 const Layer layers[] = {
     {"mpi", &mpi_transport, &host_memory, &host_memory},
@@ -14,6 +14,7 @@ const Layer layers[] = {
     {"mpi-h2d", &mpi_transport, &host_memory, &cuda_memory, .on_request = true},
     {"mpi-d2h", &mpi_transport, &cuda_memory, &host_memory, .on_request = true},
     {"nccl", &nccl_transport, &cuda_memory, &cuda_memory, .maps_inside = true},
+    {"verbs", &verbs_transport, &host_memory, &host_memory},
 };
 
 const size_t layer_count = COUNT_OF(layers);

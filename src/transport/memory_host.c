@@ -1,6 +1,10 @@
 #include "transport/memory.h"
 
 #include "base/units.h"
+#include "host/locality.h"
+#include "host/pci.h"
+#include "host/sysfs.h"
+#include "transport/transport.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,12 +12,12 @@
 
 static void *allocate(const Lane *lane, size_t bytes, Error *error)
 {
-    (void)lane;
     void *buffer = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer == MAP_FAILED) {
         error_set(error, "cannot allocate a buffer of %s: %s", format_size(bytes).text, strerror(errno));
         return NULL;
     }
+    locality_bind_memory(buffer, bytes, pci_find(SYSFS, lane->pci).numa_node);
     madvise(buffer, bytes, MADV_HUGEPAGE);
     /* Touch every page now, so that no page fault is timed. */
     return memset(buffer, 0, bytes);

@@ -36,10 +36,14 @@ static bool succeeded(int result, Error *error)
 
 static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error)
 {
-    if (layer_uses_gpu(layer))
-        return mpi_gpu_survey(placement, lanes, error);
-    lanes->items[lanes->count++] = (Lane){.gpu = -1};
-    return true;
+    const Lane *pinned = placement->pinned;
+    if (!layer_uses_gpu(layer)) {
+        lanes->items[lanes->count++] = pinned ? *pinned : (Lane){.gpu = -1};
+        return true;
+    }
+    if (pinned && pinned->state != LANE_READY)
+        return FAIL(error, "%s: %s", pinned->port, pinned->trouble);
+    return mpi_gpu_survey(placement, lanes, error);
 }
 
 static void *open_station(const Layer *layer, const Lane *lane, const Buffers *buffers, Error *error)
@@ -154,6 +158,7 @@ static Poll poll_signal(void *opaque, uint8_t *value, Error *error)
 
 const Transport mpi_transport = {
     .options = &mpi_gpu_options,
+    .needs_pinning = true,
     .survey = survey,
     .open = open_station,
     .close = free,

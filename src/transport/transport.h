@@ -5,15 +5,27 @@
 #include "base/options.h"
 #include "transport/memory.h"
 
-enum { MOST_LANES = 64, TRANSPORT_FIRST_TAG = 16 };
+enum { MOST_LANES = 64, RAIL_UNMATCHED = -1, TRANSPORT_FIRST_TAG = 16 };
+
+typedef enum { LANE_READY, LANE_DOWN, LANE_MISSING, LANE_UNFIT } LaneState;
+/* A rank's claim to a lane that its host's other ranks offer too. */
+typedef enum { AFFINITY_NONE, AFFINITY_NEAR, AFFINITY_PINNED } Affinity;
 
 /* One way in which a rank can take part in a layer. Lanes travel to rank 0 as they are: no pointers. */
 struct Lane {
-    int rail;         /* lanes of the same number form one map */
+    int rail;         /* lanes of the same number form one map; rank 0 numbers those with RAIL_UNMATCHED */
     char port[64];    /* "mlx5_1:1" or an interface; empty where the transport chooses by itself */
     int gpu;          /* or -1 */
     uint64_t guid;    /* the port's, or 0 */
     double link_rate; /* nominal data rate in bytes a second, or 0 */
+
+    /* The rest describes a port, and is empty where unknown. */
+    LaneState state;
+    char trouble[160]; /* unless it is ready */
+    char pci[20], board[32], interface[16];
+    char network[24]; /* its InfiniBand or IPv4 subnet */
+    bool infiniband, interface_named;
+    Affinity affinity;
 };
 
 typedef struct {
@@ -23,14 +35,16 @@ typedef struct {
 
 /* A rank's place in the job. */
 typedef struct {
-    int slot, slots;   /* its number among its host's ranks, and their count */
-    const char *rails; /* its --rails, or NULL */
+    int slot, slots;    /* its number among its host's ranks, and their count */
+    const char *rails;  /* its --rails, or NULL */
+    const Lane *pinned; /* the one of them that its MPI is held to, or NULL */
 } Placement;
 
 typedef struct {
     void *send, *receive;
     size_t bytes;         /* of each */
     size_t most_messages; /* in a window */
+    size_t lanes;         /* that the rank opens, each with such buffers */
 } Buffers;
 
 /* Message i lies at offset i * message_bytes of the buffer. */
@@ -77,6 +91,8 @@ typedef struct {
  * signals both ways. A rank has at most one sending and one receiving link at a time. */
 typedef struct {
     const OptionGroup *options; /* or NULL */
+    bool shares_lanes;          /* any rank of a host can drive its ports, so rank 0 deals them out */
+    bool needs_pinning;         /* it follows --rails only by what is set before MPI starts */
 
     /* Lists this rank's lanes, or says why it has none. */
     bool (*survey)(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error);

@@ -3,6 +3,7 @@
 #include "cli/map/will.h"
 #include "engine/launch.h"
 #include "engine/offers.h"
+#include "engine/pin.h"
 #include "engine/worker.h"
 
 /* A rank that is cut off from all others waits this long for the rest to finish and end the job. */
@@ -40,10 +41,16 @@ static ExitCode take_part(Request *request, const Error *refusal)
     ClockInfo clock = clock_calibrate();
     if (!refusal)
         offers_before_mpi(&request->settings, launch_hints().slot);
+    Pin pin = {.rails = 1};
+    Error misplaced;
+    bool placed = refusal || pin_rank(&request->settings, &pin, &misplaced);
     launch_start(timeout);
-    Worker worker = {.refusal = refusal, .placement.rails = request->settings.rails};
-    Control *control = worker.control =
-        control_open(timeout, ISOLATION_SECONDS + request->settings.duration, worker_handle, &worker);
+    if (!placed) /* it may have no way to reach rank 0 */
+        launch_abort(error_print(PROGRAM, &misplaced, EXIT_BAD_INPUT), timeout);
+    Worker worker = {.refusal = refusal,
+                     .placement = {.rails = request->settings.rails, .pinned = pin.held ? &pin.lane : NULL}};
+    Control *control = worker.control = control_open(timeout, ISOLATION_SECONDS + request->settings.duration,
+                                                     pin.rails, worker_handle, &worker);
     ExitCode code;
     if (control_rank(control) == 0) {
         code = lead(control, request, refusal, clock);

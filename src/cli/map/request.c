@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "engine/offers.h"
+#include "transport/rails.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -29,6 +30,8 @@ static const Option measure_options[] = {
      "Of mpi, mpi-gpu, nccl, verbs and verbs-gpu; without it, all that work on these hosts. mpi-h2d and "
      "mpi-d2h, from host to GPU memory and back, run only if named",
      NULL, OPTION_DEFINING},
+    {"cross-rails", NULL, OPTION_FLAG, FIELD(cross_rails),
+     "Also measure from each compute rail to each other one, in the verbs layer", NULL, OPTION_DEFINING},
     {"quick", NULL, OPTION_FLAG, FIELD(quick), "A verdict from a few rounds instead of the whole matrix",
      NULL, OPTION_DEFINING},
     {"pattern", "NAME", OPTION_CHOICE, FIELD(pattern), "shift, pairs, ring, bisection or serial", "shift",
@@ -45,7 +48,9 @@ static const Option measure_options[] = {
 };
 
 static const Option conduct_options[] = {
-    {"rails", "LIST", OPTION_TEXT, FIELD(rails), "Adapter ports or interfaces; without it, every active port",
+    {"rails", "LIST", OPTION_TEXT, FIELD(rails),
+     "Adapter ports or interfaces, as in mlx5_0:1,mlx5_1:1; without it, every active port. With a rank for "
+     "each, MPI is held to them too",
      NULL, OPTION_SAVED},
     {"timeout", "SECONDS", OPTION_SECONDS, FIELD(timeout),
      "Give a pair or a rank up after this long without progress", "20", OPTION_SAVED},
@@ -130,6 +135,8 @@ static bool check_settings(Request *request, Error *error)
     }
     if (request->resume && request->output)
         return FAIL(error, "--resume goes on in the run's own folder, so it takes no --output");
+    if (settings->rails && !rails_check(settings->rails, error))
+        return false;
     return !settings->layers || offers_check_layers(settings->layers, error);
 }
 

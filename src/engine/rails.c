@@ -1,0 +1,216 @@
+#include "engine/rails.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An unmatched lane is the same as its copy that has been given a rail. */
+static bool same_lane(const Lane *offered, const Lane *known)
+{
+    return strcmp(offered->port, known->port) == 0 && offered->gpu == known->gpu &&
+           (offered->rail == RAIL_UNMATCHED || offered->rail == known->rail);
+}
+
+static Lane *find_lane(const HostLanes *host, const Lane *offered)
+{
+    for (size_t i = 0; i < host->count; i++)
+        if (same_lane(offered, &host->items[i]))
+            return &host->items[i];
+    return NULL;
+}
+
+static Rails collect(const Roster *roster, const Offers *offers)
+{
+    Rails rails = {xcalloc(roster->run->host_count, sizeof(HostLanes)), roster->run->host_count};
+    for (const Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+        HostLanes *host = &rails.hosts[roster->ranks[offer->rank].host];
+        Lane *known = find_lane(host, &offer->lane);
+        if (known && known->state != LANE_READY)
+            *known = offer->lane;
+        else if (!known && (host->count < MOST_LANES || offer->lane.rail != RAIL_UNMATCHED))
+            *APPEND(host->items, host->count) = offer->lane;
+        rails.count = offer->lane.rail >= (int)rails.count ? (size_t)offer->lane.rail + 1 : rails.count;
+    }
+    return rails;
+}
+
+const Lane *rails_lane(const Rails *rails, size_t host, size_t rail)
+{
+    const Lane *found = NULL;
+    for (size_t i = 0; i < rails->hosts[host].count; i++) {
+        const Lane *lane = &rails->hosts[host].items[i];
+        if (lane->rail == (int)rail && (!found || (found->state != LANE_READY && lane->state == LANE_READY)))
+            found = lane;
+    }
+    return found;
+}
+
+/* A rail goes by its working ports' commonest name, and has the role that most of them have. */
+static Rail describe(const Rails *rails, size_t number, bool matched)
+{
+    Rail rail = {0};
+    json_t *votes = json_object();
+    json_int_t most = -1;
+    size_t compute = 0;
+    for (size_t host = 0; host < rails->host_count; host++) {
+        const Lane *lane = rails_lane(rails, host, number);
+        if (!lane)
+            continue;
+        bool works = lane->state == LANE_READY;
+        json_int_t count = json_integer_value(json_object_get(votes, lane->port)) + works;
+        json_object_set_new_nocheck(votes, lane->port, json_integer(count));
+        rail.example = count > most ? lane : rail.example;
+        most = count > most ? count : most;
+        rail.working += works;
+        compute += works && (!matched || rail_match_is_compute(&rails->hosts[host], lane));
+    }
+    json_decref(votes);
+    rail.role = rail.working && 2 * compute >= rail.working ? RAIL_COMPUTE : RAIL_OTHER;
+    snprintf(rail.name.text, sizeof rail.name.text, "%s", rail.example ? rail.example->port : "");
+    return rail;
+}
+
+static int by_role_and_name(const void *one, const void *other)
+{
+    const Rail *a = one, *b = other;
+    int order = (a->working < 2) - (b->working < 2);
+    order = order ? order : (int)a->role - (int)b->role;
+    order = order ? order : strverscmp(a->name.text, b->name.text);
+    return order ? order : a->example->rail - b->example->rail;
+}
+
+static void renumber(Rails *rails)
+{
+    qsort(rails->items, rails->count, sizeof(Rail), by_role_and_name);
+    int *numbers = xcalloc(rails->count, sizeof *numbers);
+    for (size_t i = 0; i < rails->count; i++)
+        numbers[rails->items[i].example->rail] = (int)i;
+    for (HostLanes *host = rails->hosts; host < rails->hosts + rails->host_count; host++)
+        for (size_t i = 0; i < host->count; i++)
+            host->items[i].rail = numbers[host->items[i].rail];
+    free(numbers);
+}
+
+static void make_names_unique(Rails *rails)
+{
+    for (size_t i = 0; i < rails->count; i++) {
+        Rail *rail = &rails->items[i];
+        size_t uses = 0;
+        for (size_t earlier = 0; *rail->name.text && earlier < i; earlier++)
+            uses += rails->items[earlier].example &&
+                    strcmp(rails->items[earlier].example->port, rail->example->port) == 0;
+        if (uses)
+            snprintf(rail->name.text, sizeof rail->name.text, "%s#%zu", rail->example->port, uses + 1);
+    }
+}
+
+Rails rails_arrange(const Roster *roster, Offers *offers)
+{
+    Rails rails = collect(roster, offers);
+    bool matched = false;
+    for (size_t i = 0; i < offers->count; i++)
+        matched |= offers->items[i].lane.rail == RAIL_UNMATCHED;
+    if (matched)
+        rails.count = rail_match(rails.hosts, rails.host_count);
+    rails.items = xcalloc(rails.count, sizeof(Rail));
+    for (size_t i = 0; i < rails.count; i++)
+        rails.items[i] = describe(&rails, i, matched);
+    if (matched)
+        renumber(&rails);
+    make_names_unique(&rails);
+    for (Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+        offer->lane.rail = matched ? RAIL_UNMATCHED : offer->lane.rail;
+        const Lane *known = find_lane(&rails.hosts[roster->ranks[offer->rank].host], &offer->lane);
+        if (!known)
+            continue;
+        offer->lane.rail = known->rail;
+        offer->rail_name = rails.items[known->rail].name;
+        offer->role = rails.items[known->rail].role;
+    }
+    return rails;
+}
+
+void rails_free(Rails *rails)
+{
+    for (size_t i = 0; i < rails->host_count; i++)
+        free(rails->hosts[i].items);
+    free(rails->hosts);
+    free(rails->items);
+}
+
+/* One host's offers. */
+typedef struct {
+    Offer **items;
+    size_t count;
+} Hand;
+
+/* A rank near the adapter comes first, until it has its fair share; then the one with the least to do. */
+static Offer *best_taker(const Hand *hand, const Lane *lane, const size_t *loads, size_t fair_share)
+{
+    Offer *best = NULL;
+    Affinity best_claim = AFFINITY_NONE;
+    for (size_t i = 0; i < hand->count; i++) {
+        Offer *offer = hand->items[i];
+        if (!same_lane(&offer->lane, lane) || (lane->state == LANE_READY && offer->lane.state != LANE_READY))
+            continue;
+        Affinity claim = loads[offer->rank] < fair_share ? offer->lane.affinity : AFFINITY_NONE;
+        if (!best || claim > best_claim || (claim == best_claim && loads[offer->rank] < loads[best->rank])) {
+            best = offer;
+            best_claim = claim;
+        }
+    }
+    return best;
+}
+
+/* Ports that are down are dealt too, so that a resumed run finds the others with the same ranks. */
+static void deal_role(const Rails *rails, const Roster *roster, const Hand *hand, RailRole role,
+                      size_t *loads)
+{
+    const Rank *rank = &roster->ranks[hand->items[0]->rank];
+    const HostLanes *host = &rails->hosts[rank->host];
+    size_t lanes = 0;
+    for (size_t i = 0; i < host->count; i++)
+        lanes += rails->items[host->items[i].rail].role == role;
+    size_t fair_share = (lanes + (size_t)rank->slots - 1) / (size_t)rank->slots;
+    for (size_t i = 0; i < hand->count; i++)
+        loads[hand->items[i]->rank] = 0;
+    for (const Lane *lane = host->items; lane < host->items + host->count; lane++) {
+        if (rails->items[lane->rail].role != role)
+            continue;
+        Offer *taker = best_taker(hand, lane, loads, fair_share);
+        taker->chosen = true;
+        loads[taker->rank]++;
+    }
+}
+
+static void share_out(const Rails *rails, const Roster *roster, Offers *offers)
+{
+    Hand *hands = xcalloc(rails->host_count, sizeof *hands);
+    size_t *loads = xcalloc(roster->size, sizeof *loads);
+    for (Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+        Hand *hand = &hands[roster->ranks[offer->rank].host];
+        *APPEND(hand->items, hand->count) = offer;
+    }
+    for (Hand *hand = hands; hand < hands + rails->host_count; hand++) {
+        for (RailRole role = RAIL_COMPUTE; hand->count && role <= RAIL_OTHER; role++)
+            deal_role(rails, roster, hand, role, loads);
+        free((void *)hand->items);
+    }
+    free(loads);
+    free(hands);
+}
+
+void rails_deal(const Rails *rails, const Roster *roster, bool share, Offers *offers)
+{
+    if (share)
+        share_out(rails, roster, offers);
+    size_t kept = 0;
+    for (const Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+        bool has_map = offer->lane.rail >= 0 && offer->lane.rail < MOST_LANES &&
+                       (!share || (offer->chosen && rails->items[offer->lane.rail].working > 1));
+        if (has_map && offer->lane.state == LANE_READY)
+            offers->items[kept++] = *offer;
+    }
+    offers->count = kept;
+}

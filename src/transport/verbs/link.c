@@ -1,0 +1,116 @@
+#include "transport/verbs/link.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t least(size_t one, size_t other)
+{
+    return one < other ? one : other;
+}
+
+static bool move(struct ibv_qp *pair, Transition transition, const char *what, Error *error)
+{
+    int cause = verbs.ibv_modify_qp(pair, &transition.values, transition.mask);
+    return cause == 0 || FAIL(error, "cannot %s: %s", what, strerror(cause));
+}
+
+bool link_await_notice(const VerbsLink *link, size_t queue, Error *error)
+{
+    struct ibv_recv_wr request = {.wr_id = queue}, *refused;
+    int cause = ibv_post_recv(link->queues[queue].pair, &request, &refused);
+    return cause == 0 || FAIL(error, "cannot post a receive: %s", strerror(cause));
+}
+
+/* Room for a queue pair's share of a whole window, if the adapter allows that many. */
+static size_t write_slots(const VerbsStation *station, size_t queue_count)
+{
+    const Adapter *adapter = &station->adapter;
+    size_t writes =
+        station->buffers.most_messages + station->buffers.bytes / adapter->address.largest_message;
+    size_t allowed =
+        least((size_t)adapter->limits.max_qp_wr, (size_t)adapter->limits.max_cqe / queue_count / 2);
+    return least((writes + queue_count - 1) / queue_count, allowed - SIGNAL_SLOTS);
+}
+
+static bool create_queues(VerbsLink *link, Error *error)
+{
+    const VerbsStation *station = link->station;
+    size_t count = (size_t)verbs_settings.queue_pairs, slots = write_slots(station, count);
+    link->write_slots = link->end.sends ? slots : 0;
+    size_t sends = link->write_slots + SIGNAL_SLOTS;
+    size_t receives = (link->end.sends ? 0 : slots / CHAIN) + SIGNAL_SLOTS;
+    /* An error completes every request, and a completion queue that overruns is ruined. */
+    link->completions = adapter_create_completion_queue(&station->adapter, count * (sends + receives));
+    if (!link->completions)
+        return adapter_explain("create a completion queue", station->locked_bytes, error);
+    while (link->queue_count < count) {
+        struct ibv_qp *pair = adapter_create_queue_pair(&station->adapter, link->completions, (uint32_t)sends,
+                                                        (uint32_t)receives);
+        if (!pair)
+            return adapter_explain("create a queue pair", station->locked_bytes, error);
+        link->queues[link->queue_count++].pair = pair;
+        bool ok = move(pair, attributes_for_init(&station->adapter.address), "set a queue pair up", error);
+        for (size_t i = 0; ok && i < receives; i++)
+            ok = link_await_notice(link, link->queue_count - 1, error);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+void *link_prepare(void *opaque, const LinkEnd *end, void *address, Error *error)
+{
+    const VerbsStation *station = opaque;
+    VerbsLink *link = xcalloc(1, sizeof *link);
+    link->station = station;
+    link->end = *end;
+    if (!create_queues(link, error)) {
+        link_disconnect(link);
+        return NULL;
+    }
+    LinkAddress own = {station->adapter.address, (uintptr_t)station->buffers.receive,
+                       station->receive_region->rkey, (uint32_t)link->queue_count};
+    for (size_t i = 0; i < link->queue_count; i++)
+        own.queue_pairs[i] = link->queues[i].pair->qp_num;
+    memcpy(address, &own, sizeof own);
+    return link;
+}
+
+bool link_connect(void *opaque, const void *peer_address, Error *error)
+{
+    VerbsLink *link = opaque;
+    const PortAddress *own = &link->station->adapter.address, *peer = &link->peer.port;
+    memcpy(&link->peer, peer_address, sizeof link->peer);
+    if (link->peer.queue_count != link->queue_count)
+        return FAIL(error, link->peer.queue_count ? "the two ends were given different --queue-pairs"
+                                                  : "the other end could not make its queue pairs");
+    link->write_bytes = least(own->largest_message, peer->largest_message);
+    /* New with each turn, so that a stray packet for an earlier queue pair of the same number is dropped. */
+    uint32_t first_packet = (uint32_t)stats_random(&(uint64_t){link->end.turn});
+    bool ok = attributes_compatible(own, peer, error);
+    for (size_t i = 0; ok && i < link->queue_count; i++) {
+        struct ibv_qp *pair = link->queues[i].pair;
+        ok = move(pair,
+                  attributes_for_receiving(own, peer, link->peer.queue_pairs[i], first_packet,
+                                           &verbs_settings),
+                  "find a path to the other end", error) &&
+             move(pair, attributes_for_sending(first_packet), "make a queue pair ready to send", error);
+    }
+    return ok;
+}
+
+/* Once its queue pair is gone, nothing more can arrive. */
+bool link_disconnect(void *opaque)
+{
+    VerbsLink *link = opaque;
+    bool quiet = true;
+    for (size_t i = 0; i < link->queue_count; i++)
+        quiet = verbs.ibv_destroy_qp(link->queues[i].pair) == 0 && quiet;
+    if (link->completions)
+        verbs.ibv_destroy_cq(link->completions);
+    free(link);
+    return quiet;
+}

@@ -1,0 +1,143 @@
+#include "transport/verbs/station.h"
+
+#include "base/alloc.h"
+#include "transport/rails.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Queues are locked too. These allow for two links at the largest window. */
+enum { LOCKED_FOR_A_PORT = 1 << 20, LOCKED_FOR_A_MESSAGE = 256 };
+
+/* Some devices list themselves with the rest and refuse only here. One that is merely short of locked memory
+ * passes: opening it will say how much is needed. */
+static bool offers_rc(const Adapter *adapter, Error *error)
+{
+    struct ibv_cq *completions = adapter_create_completion_queue(adapter, 2);
+    struct ibv_qp *pair = completions ? adapter_create_queue_pair(adapter, completions, 1, 1) : NULL;
+    bool ok = pair || errno == ENOMEM || errno == EPERM ||
+              FAIL(error, "it has no RC queue pairs: %s", strerror(errno));
+    if (pair)
+        verbs.ibv_destroy_qp(pair);
+    if (completions)
+        verbs.ibv_destroy_cq(completions);
+    return ok;
+}
+
+static void try_lane(const Ports *ports, Lane *lane)
+{
+    const Port *port = ports_find(ports, lane->port);
+    Adapter adapter = {0};
+    Error error = {"it is an interface without an RDMA port"};
+    if (!port || !adapter_open(&adapter, port, lane, &error) || !offers_rc(&adapter, &error))
+        lane_disable(lane, LANE_UNFIT, error.text);
+    else if (!lane->infiniband)
+        snprintf(lane->network, sizeof lane->network, "%.23s", gid_network(&adapter.gid).text);
+    adapter_close(&adapter);
+}
+
+/* Ports that are down are for rank 0 to judge. */
+static bool any_fit(const Lanes *lanes, Error *error)
+{
+    const Lane *unfit = NULL;
+    for (size_t i = lanes->count; i-- > 0;) {
+        if (lanes->items[i].state == LANE_READY)
+            return true;
+        unfit = lanes->items[i].state == LANE_UNFIT ? &lanes->items[i] : unfit;
+    }
+    return !unfit || FAIL(error, "%s cannot be used: %s", unfit->port, unfit->trouble);
+}
+
+bool station_survey(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error)
+{
+    (void)layer;
+    Ports ports = ports_read(SYSFS);
+    /* Before the library is touched, which on a machine without RDMA may print warnings. */
+    bool ok = (ports.count || FAIL(error, "there is no RDMA device")) && verbs_load(error) &&
+              rails_survey(SYSFS, &ports, placement->rails, lanes, error);
+    for (Lane *lane = lanes->items; ok && lane < lanes->items + lanes->count; lane++) {
+        if (lane->state == LANE_READY)
+            try_lane(&ports, lane);
+        if (placement->pinned && strcmp(placement->pinned->port, lane->port) == 0)
+            lane->affinity = AFFINITY_PINNED;
+    }
+    ports_free(&ports);
+    return ok && any_fit(lanes, error);
+}
+
+static struct ibv_mr *register_dmabuf(const VerbsStation *station, const Memory *memory, const Lane *lane,
+                                      void *buffer, unsigned access, Error *error)
+{
+    size_t bytes = station->buffers.bytes;
+    struct ibv_mr *region = NULL;
+    Error why = {"libibverbs is older than rdma-core 34"};
+    int descriptor = verbs.ibv_reg_dmabuf_mr ? memory->export_dmabuf(lane, buffer, bytes, &why) : -1;
+    if (descriptor >= 0) {
+        region = verbs.ibv_reg_dmabuf_mr(station->adapter.domain, 0, bytes, (uintptr_t)buffer, descriptor,
+                                         (int)access);
+        if (!region)
+            error_set(&why, "%s", strerror(errno));
+        close(descriptor);
+    }
+    if (!region)
+        error_set(error,
+                  "%s cannot reach GPU memory: not through nvidia-peermem, and not through dma-buf (%s)",
+                  lane->port, why.text);
+    return region;
+}
+
+/* With nvidia-peermem, GPU memory registers like any other. The library drops relaxed ordering where the
+ * adapter lacks it; it is safe here, as only completions say that data has arrived. */
+static struct ibv_mr *register_buffer(const VerbsStation *station, const Memory *memory, const Lane *lane,
+                                      void *buffer, unsigned access, Error *error)
+{
+    access |= IBV_ACCESS_RELAXED_ORDERING;
+    struct ibv_mr *region = verbs.ibv_reg_mr_iova2(station->adapter.domain, buffer, station->buffers.bytes,
+                                                   (uintptr_t)buffer, access);
+    if (!region && memory->export_dmabuf)
+        return register_dmabuf(station, memory, lane, buffer, access, error);
+    if (!region)
+        adapter_explain("register the buffers", station->locked_bytes, error);
+    return region;
+}
+
+static bool open_adapter(VerbsStation *station, const Lane *lane, Error *error)
+{
+    Ports ports = ports_read(SYSFS);
+    const Port *port = ports_find(&ports, lane->port);
+    bool ok = port ? adapter_open(&station->adapter, port, lane, error) : FAIL(error, "it has vanished");
+    ports_free(&ports);
+    return ok || FAIL(error, "%s: %s", lane->port, error->text);
+}
+
+void *station_open(const Layer *layer, const Lane *lane, const Buffers *buffers, Error *error)
+{
+    size_t host_buffers = !layer->send_memory->on_gpu + !layer->receive_memory->on_gpu;
+    VerbsStation *station = xcalloc(1, sizeof *station);
+    station->buffers = *buffers;
+    station->sends_from_gpu = layer->send_memory->on_gpu;
+    station->locked_bytes = buffers->lanes * (host_buffers * buffers->bytes + LOCKED_FOR_A_PORT +
+                                              buffers->most_messages * LOCKED_FOR_A_MESSAGE);
+    if (open_adapter(station, lane, error))
+        station->send_region = register_buffer(station, layer->send_memory, lane, buffers->send, 0, error);
+    if (station->send_region)
+        station->receive_region = register_buffer(station, layer->receive_memory, lane, buffers->receive,
+                                                  IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE, error);
+    if (station->receive_region)
+        return station;
+    station_close(station);
+    return NULL;
+}
+
+void station_close(void *opaque)
+{
+    VerbsStation *station = opaque;
+    if (station->send_region)
+        verbs.ibv_dereg_mr(station->send_region);
+    if (station->receive_region)
+        verbs.ibv_dereg_mr(station->receive_region);
+    adapter_close(&station->adapter);
+    free(station);
+}

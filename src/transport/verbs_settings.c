@@ -1,0 +1,30 @@
+#include "transport/verbs_settings.h"
+
+#include <stddef.h>
+
+#define FIELD(name) offsetof(VerbsSettings, name)
+
+static const char *const mtu_names[] = {"auto", "256", "512", "1024", "2048", "4096", NULL};
+
+static const Option options[] = {
+    {"gid-index", "NUMBER", OPTION_COUNT, FIELD(gid_index),
+     "The entry of each port's GID table; without it, the table is searched for RoCE v2 over IPv4", NULL,
+     OPTION_DEFINING, 0, UINT8_MAX},
+    {"service-level", "NUMBER", OPTION_COUNT, FIELD(service_level), "InfiniBand's service level", "0",
+     OPTION_DEFINING, 0, 15},
+    {"traffic-class", "NUMBER", OPTION_COUNT, FIELD(traffic_class),
+     "RoCE's traffic class: the DSCP times 4, plus the ECN bits", "0", OPTION_DEFINING, 0, UINT8_MAX},
+    {"mtu", "BYTES", OPTION_CHOICE, FIELD(mtu),
+     "256, 512, 1024, 2048 or 4096; auto is the smaller of the two ports'", "auto", OPTION_DEFINING,
+     .choices = mtu_names},
+    {"pkey", "KEY", OPTION_COUNT, FIELD(pkey),
+     "The partition, as in 0x8001; without it, the first in which the port is a full member", NULL,
+     OPTION_DEFINING, 1, UINT16_MAX},
+    {"queue-pairs", "COUNT", OPTION_COUNT, FIELD(queue_pairs),
+     "Queue pairs to each peer; a window's messages are dealt out to them", "1", OPTION_DEFINING, 1,
+     MOST_QUEUE_PAIRS},
+    {0},
+};
+
+VerbsSettings verbs_settings = {.gid_index = AUTOMATIC, .pkey = AUTOMATIC};
+const OptionGroup verbs_options = {"The verbs layer", options, &verbs_settings};

@@ -1,0 +1,89 @@
+# Sourced in the guest. Four hosts, n00 to n03, have a Soft-RoCE device on each of two rails.
+# shellcheck shell=bash
+#
+#   rail 0, 192.0.2.0/24:     rxe0 rxe1 rxe2 rxe7
+#   rail 1, 198.51.100.0/24:  rxe4 rxe5 rxe6 rxe3
+#
+# No two hosts have the same names, and n03 has its own in the other order. A device's interface is hNUMBER, its
+# switch port is sNUMBER, and `trunk` joins the two rails' switches.
+
+HOSTS=(n00 n01 n02 n03)
+DEVICES=(0 1 2 7 4 5 6 3)
+SUBNETS=(192.0.2 198.51.100)
+
+# device HOST RAIL
+device() { echo "${DEVICES[$2 * 4 + 10#${1#n}]}"; }
+
+build_fabric() {
+    local i
+    # All addresses are this kernel's, yet each must answer only on its own link.
+    sysctl -qw net.ipv4.conf.{all,default}.{accept_local=1,arp_ignore=1,rp_filter=0}
+    {
+        echo "link set lo up"
+        printf 'link add switch%d up type bridge\n' 0 1
+        echo "link add trunk mtu 4200 master switch0 up type veth peer name trunk1 mtu 4200"
+        echo "link set trunk1 master switch1 up"
+        for i in "${!DEVICES[@]}"; do
+            echo "link add s${DEVICES[i]} mtu 4200 master switch$((i / 4)) up type veth peer name h${DEVICES[i]} mtu 4200"
+            echo "addr add ${SUBNETS[i / 4]}.$((i % 4 + 1))/24 dev h${DEVICES[i]}"
+            echo "link set h${DEVICES[i]} up"
+        done
+    } | ip -batch -
+    for i in "${DEVICES[@]}"; do echo "link add rxe$i type rxe netdev h$i"; done | rdma -b -
+    chmod a+rw /dev/infiniband/*
+}
+
+# shaper INTERFACE RATE. Small packets bypass it, or acknowledgements would queue behind the reverse flow's data.
+shaper() {
+    echo "qdisc add dev $1 root handle 1: htb default 1"
+    echo "class add dev $1 parent 1: classid 1:1 htb rate $2 burst 1600 cburst 1600 quantum 4200"
+    echo "filter add dev $1 parent 1: protocol ip u32 match u16 0 0xff00 at 2 flowid 1:0"
+}
+
+# shape_all RATE: what every host sends.
+shape_all() {
+    local number
+    for number in "${DEVICES[@]}"; do shaper "h$number" "$1"; done | tc -batch -
+}
+
+# slow_receiving HOST RAIL RATE
+slow_receiving() { shaper "s$(device "$1" "$2")" "$3" | tc -batch -; }
+
+# unplug HOST RAIL
+unplug() { ip link set "s$(device "$1" "$2")" down; }
+
+# Undoes all of the above.
+mend() {
+    local number
+    for number in "${DEVICES[@]}"; do printf 'qdisc del dev %s root\n' {h,s}"$number"; done |
+        tc -force -batch - 2>/dev/null
+    printf 'link set %s up\n' trunk "${DEVICES[@]/#/s}" | ip -batch -
+    ip neighbour flush all
+}
+
+# ranks RANKS_A_HOST COMMAND...: starts the command on $HOST_COUNT hosts, or all. MPI itself uses shared memory.
+# With $HIDE set to a device's name, that device is missing; $LIMIT is "HOST KIBIBYTES" of locked memory.
+ranks() {
+    local each=$1
+    shift
+    RANKS_A_HOST=$each mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca plm isolated \
+        --mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none --mca osc sm \
+        --mca coll basic,libnbc --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0 \
+        -n $((each * ${HOST_COUNT:-${#HOSTS[@]}})) \
+        unshare --uts --mount bash -c "source ${BASH_SOURCE[0]}; be_host \"\$@\"" - "$@"
+}
+
+be_host() {
+    local number=$((OMPI_COMM_WORLD_RANK / RANKS_A_HOST)) name links=()
+    echo "${HOSTS[number]}" >/proc/sys/kernel/hostname
+    for name in "rxe${DEVICES[number]}" "rxe${DEVICES[number + 4]}"; do
+        [ "$name" = "${HIDE:-}" ] || links+=("/sys/devices/virtual/infiniband/$name")
+    done
+    mount -n -t tmpfs none /sys/class/infiniband
+    ln -s "${links[@]}" /sys/class/infiniband
+    if [ "${LIMIT% *}" = "${HOSTS[number]}" ]; then
+        ulimit -l "${LIMIT#* }"
+        exec setpriv --bounding-set -ipc_lock "$@" # the limit does not bind a root that has this capability
+    fi
+    exec "$@"
+}
