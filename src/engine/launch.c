@@ -12,6 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef MPICH
+#define IS_MPICH true
+#else
+#define IS_MPICH false
+#endif
+
 static volatile sig_atomic_t code_at_deadline;
 static const char *volatile words_at_deadline;
 
@@ -127,9 +133,15 @@ void launch_explain_world_of_one(Error *error)
     json_decref(library);
 }
 
-void launch_finish(ExitCode code, double timeout)
+/* Over UCX's TCP, MPICH hangs at its end if a pair is dead, or if one rank begins to close while another
+ * still polls. Its launcher would then report a crash, whatever the ranks' code. */
+void launch_finish(ExitCode code, double timeout, bool pair_is_dead)
 {
     fflush(NULL);
+    if (IS_MPICH && pair_is_dead)
+        launch_abort(code, timeout);
+    if (IS_MPICH)
+        usleep(200000);
     launch_set_deadline(fmax(timeout, 5), code, "");
     MPI_Finalize();
     launch_clear_deadline();

@@ -26,7 +26,7 @@ json_t *launch_library(void);
 void launch_explain_world_of_one(Error *error);
 
 /* For when every rank ends with this code. */
-void launch_finish(ExitCode code, double timeout);
+void launch_finish(ExitCode code, double timeout, bool pair_is_dead);
 
 /* Ends all ranks, for when some cannot be told to. */
 _Noreturn void launch_abort(ExitCode code, double timeout);

@@ -165,8 +165,10 @@ static void measure_turn(Turn *turn)
            sampling_plan_next(turn->samplings, turn->count, &rule, turn->call.sample++))
         exchange(turn, OPERATION_SAMPLE, sampling_book_sample);
 
-    for (size_t i = 0; is_undisturbed(meter, lost_before) && i < turn->count; i++)
+    for (size_t i = 0; is_undisturbed(meter, lost_before) && i < turn->count; i++) {
         turn->flows[i]->cell = sampling_result(&turn->samplings[i]);
+        meter->saw_timeout |= turn->samplings[i].status == STATUS_TIMEOUT;
+    }
 }
 
 static void fill_turn(Turn *turn, Record *flows, size_t count)

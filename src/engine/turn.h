@@ -10,6 +10,7 @@ typedef struct {
     const Plan *plan;
     int open_layer; /* or -1 */
     uint32_t turns;
+    bool saw_timeout;
     double began; /* when the run's clock read zero */
 } Meter;
 

@@ -24,6 +24,7 @@ typedef struct {
     bool has_matrices;  /* on disk, from an earlier start */
     char *folder;
     Inquiry inquiry;
+    bool saw_timeout;
     ExitCode code;
     Error error;
 } Job;
@@ -144,10 +145,11 @@ static void run_engine(Job *job, Control *control)
         measure_and_report(job, &engine);
     else
         error_print(PROGRAM, &job->error, job->code);
+    job->saw_timeout = engine.meter.saw_timeout;
     engine_close(&engine);
 }
 
-ExitCode conduct(Control *control, Request *request, ClockInfo clock)
+ExitCode conduct(Control *control, Request *request, ClockInfo clock, bool *saw_timeout)
 {
     Job job = {request, clock};
     control_while(control, read_inputs, &job);
@@ -159,5 +161,6 @@ ExitCode conduct(Control *control, Request *request, ClockInfo clock)
     topology_free(job.topology);
     input_close(&job.baseline);
     free(job.folder);
+    *saw_timeout = job.saw_timeout;
     return job.code;
 }

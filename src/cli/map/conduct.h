@@ -6,4 +6,4 @@
 #include "engine/control.h"
 
 /* Prints its own errors. */
-ExitCode conduct(Control *control, Request *request, ClockInfo clock);
+ExitCode conduct(Control *control, Request *request, ClockInfo clock, bool *saw_timeout);

@@ -9,10 +9,11 @@
 /* A rank that is cut off from all others waits this long for the rest to finish and end the job. */
 #define ISOLATION_SECONDS 3600.0
 
-static ExitCode lead(Control *control, Request *request, const Error *refusal, ClockInfo clock)
+static ExitCode lead(Control *control, Request *request, const Error *refusal, ClockInfo clock,
+                     bool *saw_timeout)
 {
     if (!refusal && control_size(control) > 1)
-        return conduct(control, request, clock);
+        return conduct(control, request, clock, saw_timeout);
     if (control_size(control) == 1 && launch_hints().rank > 0)
         return EXIT_BAD_INPUT; /* under the wrong launcher every process is rank 0 */
     Error error;
@@ -52,8 +53,9 @@ static ExitCode take_part(Request *request, const Error *refusal)
     Control *control = worker.control = control_open(timeout, ISOLATION_SECONDS + request->settings.duration,
                                                      pin.rails, worker_handle, &worker);
     ExitCode code;
+    bool saw_timeout = false;
     if (control_rank(control) == 0) {
-        code = lead(control, request, refusal, clock);
+        code = lead(control, request, refusal, clock, &saw_timeout);
         if (!control_finish(control, code))
             launch_abort(code, timeout);
     } else {
@@ -61,7 +63,7 @@ static ExitCode take_part(Request *request, const Error *refusal)
     }
     worker_free(&worker);
     control_close(control);
-    launch_finish(code, timeout);
+    launch_finish(code, timeout, saw_timeout);
     return code;
 }
 
