@@ -176,8 +176,38 @@ static void merge_same_parts(Findings *findings)
     findings->count = merged.count;
 }
 
+/* Silent counters alone do not prove it: some adapters have none that can be read. */
+static bool mpi_stayed_in_one_machine(const Run *run)
+{
+    size_t sharing = 0;
+    for (size_t i = 0; i < run->host_count; i++) {
+        const json_t *carriers = json_object_get(run->hosts[i].facts, "mpi_traffic");
+        if (!json_is_object(carriers) || json_object_size(carriers))
+            return false;
+        sharing += json_is_true(json_object_get(run->hosts[i].facts, "shares_machine"));
+    }
+    return sharing + 1 == run->host_count && sharing;
+}
+
+/* Traffic that crossed no cable says nothing of one. */
+static void drop_paces_of_shared_memory(const Run *run, Findings *findings)
+{
+    for (size_t i = findings->count; i-- > 0;) {
+        const Finding *finding = &findings->items[i];
+        bool of_pace = finding->problem == PROBLEM_SLOW || finding->problem == PROBLEM_FLAPPING;
+        if (!of_pace || !seen_only_in(run, finding, "mpi"))
+            continue;
+        findings_remove(findings, i);
+        findings_add_note(
+            findings, "mpi-traffic",
+            "The hosts share one machine, which the MPI layer never left: its uneven rates accuse no part.");
+    }
+}
+
 void evidence_explain(const Run *run, Findings *findings)
 {
+    if (mpi_stayed_in_one_machine(run))
+        drop_paces_of_shared_memory(run, findings);
     Evidence evidence = evidence_gather(run);
     for (size_t i = 0; i < findings->count; i++)
         explain(&evidence, findings, &findings->items[i]);

@@ -48,7 +48,9 @@ static void sweep(Findings *findings)
 static bool mpi_may_use(const Place *place)
 {
     const json_t *carriers = json_object_get(place->host->facts, "mpi_traffic");
-    return !json_object_size(carriers) || json_object_get(carriers, place->port);
+    const json_t *port = json_object_get(json_object_get(place->host->facts, "ports"), place->port);
+    return !json_object_size(carriers) || json_object_get(carriers, place->port) ||
+           json_object_get(carriers, fact_text(port, "netdev"));
 }
 
 /* MPI's "n03" is the adapter that the verbs layer calls "n03/mlx5_1:1". */

@@ -54,12 +54,14 @@ static void add_variable(json_t *facts, const char *key, const char *variable)
         json_object_set_new(facts, key, json_string(value));
 }
 
-json_t *facts_at_start(const Facts *facts, bool with_triad)
+json_t *facts_at_start(const Facts *facts, bool first_on_machine)
 {
     json_t *all = facts->slot == 0 ? node_to_json(facts->sysfs, &facts->ports) : json_object();
-    double triad = with_triad ? triad_measure() : 0;
+    double triad = first_on_machine ? triad_measure() : 0;
     if (triad > 0)
         json_object_set_new(all, "triad", json_integer((json_int_t)triad));
+    if (facts->slot == 0 && !first_on_machine)
+        json_object_set_new(all, "shares_machine", json_true());
     add_variable(all, "slurm_address", "SLURM_TOPOLOGY_ADDR");
     add_variable(all, "slurm_address_pattern", "SLURM_TOPOLOGY_ADDR_PATTERN");
     char slot[16];

@@ -12,7 +12,7 @@ Facts *facts_open(const char *sysfs, int slot);
 void facts_close(Facts *facts);
 
 /* Two triads at once would slow each other, so one rank of a machine takes it. */
-json_t *facts_at_start(const Facts *facts, bool with_triad);
+json_t *facts_at_start(const Facts *facts, bool first_on_machine);
 
 /* From now on this layer is measured. */
 void facts_enter_layer(Facts *facts, const char *layer);

@@ -75,7 +75,7 @@ def test_hosts_that_share_memory_crossed_no_network(out):
     no_network = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     succeeded(run(*no_network, *mpirun(2), *own_name, *fabricmap(), *SMALL, "--output", out))
     assert "On h0, h1, no port or interface counted" in notes(out, "mpi-network")[0]
-    assert not any("triad" in node for node in facts(out)[1:])
+    assert [node.get("shares_machine") for node in facts(out)] == [None, True] and "triad" not in facts(out)[1]
 
 
 STUCK = ["loss.excessive_buffer_overrun_errors"]

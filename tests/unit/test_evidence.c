@@ -252,6 +252,17 @@ TEST(one_host_on_the_management_network_says_host)
     assert_contains(note("mpi-network"), "On n3, MPI used eno1");
 }
 
+TEST(mpi_that_never_left_its_machine_accuses_no_cable)
+{
+    for (size_t host = 0; host < HOSTS; host++)
+        json_object_clear(json_object_get(run->hosts[host].facts, "mpi_traffic"));
+    found(PROBLEM_SLOW, MPI_MAP, 3, 12e9);
+    the_finding(KIND_ENDPOINT, "n3", PROBLEM_SLOW);
+    for (size_t host = 1; host < HOSTS; host++)
+        change(host, "{'shares_machine':true}");
+    assert_contains(only_a_note("mpi-traffic"), "accuse no part");
+}
+
 TEST(a_pinning_that_mpi_ignored_is_a_warning)
 {
     add_map("mpi", "mlx5_0:1");
@@ -338,6 +349,7 @@ int main(void)
         CASE(waits_without_errors_say_congestion),
         CASE(unknown_errors_do_not_clear_the_cable),
         CASE(one_host_on_the_management_network_says_host),
+        CASE(mpi_that_never_left_its_machine_accuses_no_cable),
         CASE(a_pinning_that_mpi_ignored_is_a_warning),
         CASE(errors_on_a_fast_port_are_a_finding),
         CASE(a_stray_error_and_losses_are_not),

@@ -162,6 +162,15 @@ TEST(slow_in_every_layer_is_one_finding_against_the_cable)
     assert_int_equal(finding->mark_count, 2 * 5);
 }
 
+TEST(mpi_over_a_ports_interface_takes_the_same_cable)
+{
+    start("mpi verbs", HOSTS);
+    change(ANY, "{'mpi_traffic':{'ib0':{'sent':1e9}},'ports':{'mlx5_0:1':{'netdev':'ib0'}}}");
+    set_rate("mpi verbs", 3, 0, LINE / 2);
+    answer_probes();
+    the_finding(KIND_ENDPOINT, "n3/mlx5_0:1", PROBLEM_SLOW);
+}
+
 TEST(so_it_is_with_no_facts_and_no_verbs)
 {
     start("mpi mpi-gpu nccl", HOSTS);
@@ -399,6 +408,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(layers_of_different_speeds_are_healthy, tear_down),
         cmocka_unit_test_teardown(slow_in_every_layer_is_one_finding_against_the_cable, tear_down),
+        cmocka_unit_test_teardown(mpi_over_a_ports_interface_takes_the_same_cable, tear_down),
         cmocka_unit_test_teardown(so_it_is_with_no_facts_and_no_verbs, tear_down),
         cmocka_unit_test_teardown(slow_only_from_gpu_memory_is_the_hosts_gpudirect_path, tear_down),
         cmocka_unit_test_teardown(a_missing_module_slows_all_gpus_and_is_one_finding, tear_down),
