@@ -6,16 +6,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define NEAR_BEST 0.95
-
-static bool same_sweep(const Map *one, const Map *other)
-{
-    return one->schedule.pattern == other->schedule.pattern && strcmp(one->rail, other->rail) == 0 &&
-           strcmp(one->layer, other->layer) == 0 && map_side(one) == map_side(other) &&
-           memcmp(one->endpoints, other->endpoints, map_side(one) * sizeof *one->endpoints) == 0;
-}
 
 static int by_size_and_window(const void *left, const void *right, void *maps)
 {
@@ -67,7 +59,7 @@ Sweep *sweeps_find(const Report *report, size_t *count)
     *count = 0;
     for (size_t map = 0; map < run->map_count; map++) {
         size_t at = 0;
-        while (at < *count && !same_sweep(&run->maps[sweeps[at].maps[0]], &run->maps[map]))
+        while (at < *count && !maps_in_one_sweep(&run->maps[sweeps[at].maps[0]], &run->maps[map]))
             at++;
         Sweep *sweep = at < *count ? &sweeps[at] : APPEND(sweeps, *count);
         *APPEND(sweep->maps, sweep->count) = map;

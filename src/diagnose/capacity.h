@@ -46,6 +46,12 @@ static inline float capacities_between(const Capacities *capacities, uint32_t fr
     return link < ranks ? link : ranks;
 }
 
+/* A single value is noisier than a link's best, so it must fall short by the tolerance twice. */
+static inline double capacities_clearly_slow(const Capacities *capacities)
+{
+    return capacities->enough * capacities->enough;
+}
+
 static inline bool capacities_never_full(const Capacities *capacities, uint32_t link)
 {
     return capacities->best[link] < capacities->enough * capacities->healthy[link];

@@ -184,6 +184,13 @@ Cell map_cell(const Map *map, size_t from, size_t to)
                   (float)map_value(map, MATRIX_LATENCY, from, to)};
 }
 
+bool maps_in_one_sweep(const Map *one, const Map *other)
+{
+    return one->schedule.pattern == other->schedule.pattern && strcmp(one->rail, other->rail) == 0 &&
+           strcmp(one->layer, other->layer) == 0 && map_side(one) == map_side(other) &&
+           memcmp(one->endpoints, other->endpoints, map_side(one) * sizeof *one->endpoints) == 0;
+}
+
 char *map_title(const Map *map)
 {
     bool plain = map->schedule.pattern == PATTERN_SHIFT;

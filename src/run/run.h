@@ -138,6 +138,8 @@ void run_name_endpoints(Run *run);
 bool map_allocate(Map *map, Error *error);
 void map_set_cell(Map *map, size_t from, size_t to, Cell cell);
 Cell map_cell(const Map *map, size_t from, size_t to);
+/* Whether they differ at most in size and window. */
+bool maps_in_one_sweep(const Map *one, const Map *other);
 /* How many hosts the map has members on, counting no further than `most`. */
 size_t map_host_count(const Run *run, const Map *map, size_t most);
 /* "verbs on mlx5_0:1, 1 MiB x 30" */

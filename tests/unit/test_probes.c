@@ -80,6 +80,21 @@ TEST(a_link_that_changes_in_mid_run_is_judged_by_its_course)
     }
 }
 
+TEST(a_link_that_spoils_only_some_windows_is_flapping)
+{
+    Simulation simulation = measured((Scenario){SMALL}, NULL, 0);
+    for (size_t to = 0; to < 16; to += 2) {
+        Cell cell = map_cell(simulation.run->maps, 7, to);
+        cell.spread = 0.6F * cell.bandwidth;
+        map_set_cell(simulation.run->maps, 7, to, cell);
+    }
+    assert_only_note(from_file(&simulation, NULL), "suspect", "n00007 sends at about");
+    Findings findings = live(&simulation, NULL);
+    assert_int_equal(only_finding(&findings, KIND_ENDPOINT, "n00007")->problem, PROBLEM_FLAPPING);
+    findings_free(&findings);
+    simulation_free(&simulation);
+}
+
 TEST(a_slow_cable_in_an_unknown_fabric_is_one_finding)
 {
     Simulation simulation = measured((Scenario){SMALL}, &(Fault){KIND_CABLE, 25, 0, DIRECTION_BOTH, 0.5}, 1);
@@ -175,6 +190,7 @@ int main(void)
         cmocka_unit_test(what_recovers_is_a_note),
         cmocka_unit_test(what_recovers_and_fails_again_is_flapping),
         cmocka_unit_test(a_link_that_changes_in_mid_run_is_judged_by_its_course),
+        cmocka_unit_test(a_link_that_spoils_only_some_windows_is_flapping),
         cmocka_unit_test(a_slow_cable_in_an_unknown_fabric_is_one_finding),
         cmocka_unit_test(contention_is_cleared_by_a_few_probes),
         cmocka_unit_test(two_hosts_name_the_path_and_three_the_host),

@@ -145,7 +145,7 @@ TEST(cables_that_carried_nothing_are_counted)
     Simulation simulation = measured((Scenario){SMALL, .pattern = PATTERN_RING}, NULL, 0);
     Findings findings = from_file(&simulation, simulation.topology);
     assert_contains(note_of(&findings, "untested"), "32 of 240 pairs");
-    assert_contains(findings.notes[2].text, "Of 16 cables between switches, 8 carried none");
+    assert_contains(findings.notes[2].text, "8 of the 16 cables between switches carried none");
     findings_free(&findings);
     simulation_free(&simulation);
 }

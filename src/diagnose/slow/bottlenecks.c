@@ -285,7 +285,7 @@ Bottlenecks bottlenecks_find(Study *study)
         hearing.parts[part] = part;
     find_near_witnesses(&hearing);
     hearing.unexplained =
-        witnesses_background(&hearing.witnesses, study->capacities.enough * study->capacities.enough);
+        witnesses_background(&hearing.witnesses, capacities_clearly_slow(&study->capacities));
     for (uint32_t part; (part = take_next_part(&hearing)) != NOWHERE;)
         judge_part(&hearing, part);
     note_unproven(&hearing);

@@ -119,13 +119,13 @@ static void note_contention(const Study *study, const Residue *residue)
 {
     double share = residue->wide_turns ? residue->wide_sum / (double)residue->wide_turns : 1;
     double whole = study->capacities.usual * floor(study->layout.adapter_count / 2.0);
-    if (share < NOTED_CONTENTION && residue->slow_flows)
+    if (share < NOTED_CONTENTION)
         add_note(
             study, "contention",
             xformat("%.0f%% of the pairs are slowed %s, which is no fault. Rounds that send across the whole "
                     "fabric get %.0f%% of the hosts' rate, and %.0f%% at worst: a bisection bandwidth of %s "
                     "each way, of a possible %s.",
-                    100.0 * (double)residue->slow_flows / (double)residue->flows,
+                    100.0 * (double)residue->crowded_flows / (double)residue->flows,
                     study->routes_hold ? "by flows that share their cables"
                                        : "under load, as when flows share cables",
                     100 * share, 100 * residue->wide_worst, format_rate(share * whole).text,
@@ -184,13 +184,15 @@ static void note_idle_cables(const Study *study, const Bottlenecks *bottlenecks)
         }
     }
     char *list = strings_join(&light, 3);
-    if (unused || light.count)
-        add_note(
-            study, "untested",
-            xformat(
-                "Of %zu cables between switches, %zu carried none of this run's traffic, and %zu were never "
-                "loaded enough, one way or both, to show a mild fault%s%s.",
-                cables, unused, light.count, light.count ? ": " : "", list));
+    if (unused)
+        add_note(study, "untested",
+                 xformat("%zu of the %zu cables between switches carried none of this run's traffic.", unused,
+                         cables));
+    if (light.count)
+        add_note(study, "untested",
+                 xformat("%zu of the %zu cables between switches %s never loaded enough, one way or both, to "
+                         "show a mild fault: %s.",
+                         light.count, cables, light.count == 1 ? "was" : "were", list));
     free(list);
     strings_free(&light);
 }

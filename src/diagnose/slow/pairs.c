@@ -18,9 +18,9 @@ typedef struct {
     bool evident;
 } Suspect;
 
-static bool tier_explains(const void *islands, const Stray *stray)
+static bool is_excused(const void *islands, const Stray *stray)
 {
-    return islands_explain(islands, stray->from, stray->to, stray->ratio);
+    return stray->brief || islands_explain(islands, stray->from, stray->to, stray->ratio);
 }
 
 static bool same_ends(const Stray *one, const Stray *other)
@@ -132,22 +132,22 @@ static void note_outliers(const Study *study, const Stray *slowest, size_t count
 static size_t list_suspects(Study *study, const Residue *residue, size_t outliers, Suspect *suspects)
 {
     size_t count = 0, doubtful = 0;
-    double enough = study->capacities.enough;
+    double slow = capacities_clearly_slow(&study->capacities);
     for (size_t i = 0; i < residue->stray_count && i < MOST_OUTLIERS; i++) {
         bool evident = is_evident(study, residue, i, outliers);
-        if (evident || (residue->strays[i].ratio < enough * enough && doubtful++ < DOUBTFUL_PROBES))
+        if (evident || (residue->strays[i].ratio < slow && doubtful++ < DOUBTFUL_PROBES))
             suspects[count++] = (Suspect){residue->strays[i], .evident = evident};
     }
     /* That contention explains the rest is an assumption, which two probes put to the test. */
     for (const Stray *crowded = residue->worst_crowded; crowded < residue->worst_crowded + 2; crowded++)
-        if (crowded->ratio > 0 && crowded->ratio < enough * enough && !doubtful)
+        if (crowded->ratio > 0 && crowded->ratio < slow && !doubtful)
             suspects[count++] = (Suspect){*crowded};
     return count;
 }
 
 void find_slow_pairs(Study *study, Residue *residue, const Islands *islands)
 {
-    residue_drop_strays(residue, tier_explains, islands);
+    residue_drop_strays(residue, is_excused, islands);
     Suspect suspects[MOST_OUTLIERS + COUNT_OF(residue->worst_crowded)];
     size_t outliers = count_outliers(study, residue),
            count = list_suspects(study, residue, outliers, suspects);
@@ -156,7 +156,7 @@ void find_slow_pairs(Study *study, Residue *residue, const Islands *islands)
     for (size_t i = 0; i < count; i++) {
         Suspect suspect = suspects[i];
         const Stray *stray = &suspect.stray;
-        bool covered = shared_cause || tier_explains(islands, stray);
+        bool covered = shared_cause || is_excused(islands, stray);
         for (size_t j = 0; j < accused; j++)
             covered |= same_ends(stray, &suspects[j].stray);
         if (covered)

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_STRAYS = 1 << 16 };
+/* In a larger map a link that comes and goes spoils whole values often enough. */
+enum { MOST_STRAYS = 1 << 16, LARGEST_WITH_DIPS = 2048 };
 
 /* What entered an adapter from one leaf in this turn. */
 typedef struct {
@@ -159,10 +160,13 @@ static void book_crowded(Residue *residue, Stray crowded)
     }
 }
 
-static void book_contention(Residue *residue, float ratio)
+static void book_contention(Sweep *sweep, const Flow *flow, float ratio)
 {
-    if (ratio < residue->lowest_crowded)
-        residue->lowest_crowded = ratio;
+    sweep->residue.crowded_flows++;
+    sweep->got += flow->rate;
+    sweep->due += flow->rate / ratio;
+    if (ratio < sweep->residue.lowest_crowded)
+        sweep->residue.lowest_crowded = ratio;
 }
 
 static bool is_unshared(const Sweep *sweep, const Route *route)
@@ -180,7 +184,7 @@ static void book_slow(Sweep *sweep, const Flow *flow, Bundle *bundle, float rati
     sweep->residue.slow_flows++;
     sweep->residue.slow_ratios += ratio;
     if (flow->opposed || study_link_explains(study, &sweep->replay, flow)) {
-        book_contention(&sweep->residue, ratio);
+        book_contention(sweep, flow, ratio);
         return;
     }
     bool routed = study->routes_hold && flow->route->whole && !crowding_has_unrouted(crowds(sweep), flow);
@@ -197,7 +201,7 @@ static void book_slow(Sweep *sweep, const Flow *flow, Bundle *bundle, float rati
         book_stray(sweep, flow, stray);
         return;
     }
-    book_contention(&sweep->residue, ratio);
+    book_contention(sweep, flow, ratio);
     if (!bundle)
         book_crowded(&sweep->residue, stray);
 }
@@ -213,6 +217,17 @@ static float due_to(const Sweep *sweep, const Flow *flow)
     return due;
 }
 
+/* The map keeps a pair's best window, which alone would hide a link that comes and goes. */
+static void book_dip(Sweep *sweep, const Flow *flow, float due)
+{
+    const Map *map = sweep->study->layout.map;
+    if (map_side(map) > LARGEST_WITH_DIPS || !is_unshared(sweep, flow->route))
+        return;
+    double worst = (flow->rate - map_value(map, MATRIX_SPREAD, flow->pair.from, flow->pair.to)) / due;
+    if (worst > 0 && worst < capacities_clearly_slow(&sweep->study->capacities))
+        book_stray(sweep, flow, (Stray){flow->from, flow->to, (float)worst, .brief = true});
+}
+
 static void book_flow(Sweep *sweep, const Flow *flow)
 {
     Bundle *bundle = book_bundle(sweep, flow);
@@ -220,12 +235,14 @@ static void book_flow(Sweep *sweep, const Flow *flow)
         return;
     float due = due_to(sweep, flow);
     sweep->residue.flows++;
+    if (flow->rate < sweep->study->capacities.enough * due) {
+        book_slow(sweep, flow, bundle, flow->rate / due);
+        return;
+    }
     sweep->got += flow->rate;
     sweep->due += due;
-    if (flow->rate >= sweep->study->capacities.enough * due)
-        book_fast(sweep, flow);
-    else
-        book_slow(sweep, flow, bundle, flow->rate / due);
+    book_dip(sweep, flow, due);
+    book_fast(sweep, flow);
 }
 
 static bool turn_is_wide(const Replay *replay)

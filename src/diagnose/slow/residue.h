@@ -7,6 +7,7 @@
 typedef struct {
     uint32_t from, to; /* adapters */
     float ratio;
+    bool brief;    /* only some of its windows were this slow */
     bool unshared; /* it is known to have had its links to itself */
     bool isolated; /* that, or no other flow of its turn was as slow */
 } Stray;
@@ -26,9 +27,9 @@ typedef struct {
 } Course;
 
 typedef struct {
-    size_t flows, slow_flows; /* that cross no bottleneck */
-    double slow_ratios;       /* their sum */
-    float lowest_crowded;     /* the lowest ratio that contention explains */
+    size_t flows, slow_flows, crowded_flows; /* that cross no bottleneck */
+    double slow_ratios;                      /* the sum over the slow ones */
+    float lowest_crowded;                    /* the lowest ratio that contention explains */
 
     Stray *strays; /* the slowest first; of very many, only the slowest */
     size_t stray_count;

@@ -4,7 +4,6 @@
 #include "base/stats.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { SAMPLE = 4096, LEAST_MESSAGE = 2048, LEAST_WINDOW_BYTES = 16384 };
 
@@ -13,13 +12,6 @@ enum { SAMPLE = 4096, LEAST_MESSAGE = 2048, LEAST_WINDOW_BYTES = 16384 };
 typedef struct {
     double rate, filled; /* of a sample; 0 for a map without values */
 } Glance;
-
-static bool same_sweep(const Map *one, const Map *other)
-{
-    return strcmp(one->rail, other->rail) == 0 && strcmp(one->layer, other->layer) == 0 &&
-           map_side(one) == map_side(other) && one->schedule.pattern == other->schedule.pattern &&
-           memcmp(one->endpoints, other->endpoints, map_side(one) * sizeof *one->endpoints) == 0;
-}
 
 static Glance glance_at(const Run *run, const Map *map)
 {
@@ -66,7 +58,7 @@ size_t *sweeps_choose(const Run *run)
     for (size_t first = 0; first < run->map_count; first++) {
         size_t count = 0;
         for (size_t map = first; !seen[first] && map < run->map_count; map++)
-            if (map == first || same_sweep(&run->maps[first], &run->maps[map]))
+            if (map == first || maps_in_one_sweep(&run->maps[first], &run->maps[map]))
                 sweep[count++] = map;
         for (size_t i = 0; i < count; i++)
             seen[sweep[i]] = true;

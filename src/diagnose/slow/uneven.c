@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_STRAYS = 3, MOST_UNEVEN = 8 };
+enum { FEWEST_STRAYS = 3, STRAYS_THAT_FLAP = 6, MOST_UNEVEN = 8 };
 
 #define CHANCE_TO_SUSPECT 0.01
 /* Where fewer of the other flows than this are slow, contention is no excuse. */
@@ -30,7 +30,7 @@ static bool suspect_explains(const void *context, const Stray *stray)
     return way_of(((const Suspect *)context)->adapter, stray);
 }
 
-/* The link with the most strays, if it has far more than its share. */
+/* The adapter with the most strays, if it has far more than its share. */
 static bool find_suspect(const Study *study, const Residue *residue, Suspect *suspect)
 {
     uint32_t links = study->layout.first_trunk, worst = 0, *counts = xcalloc(links, sizeof *counts);
@@ -39,15 +39,17 @@ static bool find_suspect(const Study *study, const Residue *residue, Suspect *su
         counts[receiving_link(stray->to)]++;
     }
     for (uint32_t link = 0; link < links; link++)
-        worst = counts[link] > counts[worst] ? link : worst;
-    double own = counts[worst], back = counts[worst ^ 1];
+        if (counts[link] >= counts[link ^ 1] &&
+            counts[link] + counts[link ^ 1] >= counts[worst] + counts[worst ^ 1])
+            worst = link;
+    double own = counts[worst], back = counts[worst ^ 1], both = own + back;
     free(counts);
-    double usual =
-        ((double)residue->stray_count - own - back) / (double)residue->flows * study->capacities.turns[worst];
-    if (own < FEWEST_STRAYS || own < 3 * usual || pow(M_E * usual / own, own) * links > CHANCE_TO_SUSPECT)
+    double usual = ((double)residue->stray_count - both) / study->layout.adapter_count * 2;
+    if (both < FEWEST_STRAYS || both < 3 * usual ||
+        pow(M_E * usual / both, both) * links / 2 > CHANCE_TO_SUSPECT)
         return false;
-    *suspect = (Suspect){worst / 2, 3 * back > own ? DIRECTION_BOTH : link_direction(worst), worst,
-                         (size_t)(own + back)};
+    *suspect =
+        (Suspect){worst / 2, 3 * back > own ? DIRECTION_BOTH : link_direction(worst), worst, (size_t)both};
     /* A rate that changes in mid-window gives a value in between, so the lower third is the truer. */
     size_t skip = (size_t)own / 3;
     for (const Stray *stray = residue->strays; !suspect->typical.ratio; stray++)
@@ -65,9 +67,8 @@ static void accuse(Study *study, const Suspect *suspect, Problem problem, uint32
     finding.summary = xformat("%s %s at %.0f%% of the usual rate, %s", finding.parts.items[0],
                               direction_verb(suspect->direction), 100 * finding.ratio,
                               problem == PROBLEM_FLAPPING ? "on and off" : "since some time in the run");
-    finding.evidence =
-        xformat("It was slow with %zu partners, in %u spell%s, and at full rate with others.%s",
-                suspect->strays, spells, text_plural(spells), sentence);
+    finding.evidence = xformat("It was slow in %zu pairs, in %u spell%s, and at full rate at other times.%s",
+                               suspect->strays, spells, text_plural(spells), sentence);
     finding.confirmed = true;
     findings_add(study->findings, finding);
     free(sentence);
@@ -105,11 +106,12 @@ static bool judge(Study *study, const Residue *residue, const Suspect *suspect)
         if (!again.fast)
             return other.outcome != OUTCOME_FAST;
     }
-    bool quiet = (double)(residue->slow_flows - suspect->strays) < QUIET_FABRIC * (double)residue->flows;
+    bool quiet = (double)(residue->crowded_flows + residue->stray_count - suspect->strays) <
+                 QUIET_FABRIC * (double)residue->flows;
     bool slow_again = again.slow || other.slow, fast_again = again.fast || other.fast;
     if (slow_again && !fast_again && course->spells == 1 && course->slow_now)
         accuse(study, suspect, PROBLEM_SLOW, course->spells, &again);
-    else if (slow_again || (again.fast && course->spells > 1 && quiet))
+    else if (slow_again || (again.fast && quiet && course->spells > 1 && suspect->strays >= STRAYS_THAT_FLAP))
         accuse(study, suspect, PROBLEM_FLAPPING, course->spells, &again);
     else
         note(study, suspect, &again);
