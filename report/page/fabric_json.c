@@ -126,9 +126,8 @@ static void add_cables(const Drawing *drawing, json_t *fabric)
         }
         free(key);
     }
-    json_object_update_new(fabric,
-                           json_pack("{so so sI sb}", "bundles", bundles, "faulty", faulty, "cables",
-                                     (json_int_t)count, "cut", json_array_size(bundles) == MOST_BUNDLES));
+    json_object_update_new(
+        fabric, json_pack("{so so sI}", "bundles", bundles, "faulty", faulty, "cables", (json_int_t)count));
     json_decref(seen);
 }
 

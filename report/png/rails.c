@@ -34,7 +34,7 @@ static void draw_strip(Canvas *canvas, Box box, const Atlas *atlas, size_t sweep
     float *worst = xcalloc(cells, sizeof *worst);
     for (size_t cell = 0; cell < cells; cell++)
         worst[cell] = NAN;
-    for (size_t at = 0; at < 2 * map_side(map); at++) {
+    for (size_t at = 0; hosts && at < 2 * map_side(map); at++) {
         float median = atlas->medians[sweep][at];
         float *cell = &worst[map_endpoint(atlas->report->run, map, at / 2)->host * cells / hosts];
         if (value_badness(MEASURE_BANDWIDTH, median, 1) > value_badness(MEASURE_BANDWIDTH, *cell, 1))
@@ -71,7 +71,7 @@ Canvas rails_draw(const Atlas *atlas, const size_t *sweeps, size_t count)
         rails.names[i] = field_map(&plate_of(atlas, sweeps[i])->field)->rail;
         blame_hosts(plate_of(atlas, sweeps[i]), &hosts);
     }
-    int columns = (int)MIN(count, MOST_COLUMNS), rows = ((int)count + columns - 1) / columns;
+    int columns = (int)MIN(MAX(count, 2), MOST_COLUMNS), rows = ((int)count + columns - 1) / columns;
     int side = (WIDTH + GAP) / columns - GAP, overview_top = HEADER + rows * (CAPTION + side + GAP) + LINE;
     Box overview = {MARGIN + axis_depth(&rails), overview_top + LINE + axis_depth(&hosts),
                     WIDTH - axis_depth(&rails), (int)count * STRIP};

@@ -57,12 +57,13 @@ static void count_value(PathSummary *summary, float value)
 
 static size_t count_outliers(const PathSummary *summary, Measure measure)
 {
-    const Reading *one = summary->worst;
-    while (one < summary->worst + summary->worst_count &&
-           (measure_high_is_bad(measure) ? one->value > 2 * summary->quantiles.top
-                                         : one->value < 0.75F * summary->quantiles.bottom))
-        one++;
-    return (size_t)(one - summary->worst);
+    float usual = summary->worst[SUMMARY_WORST - 1].value;
+    size_t count = 0;
+    for (size_t i = 0; i < SUMMARY_WORST && summary->worst_count == SUMMARY_WORST; i++) {
+        float value = summary->worst[i].value;
+        count += measure_high_is_bad(measure) ? value > 2 * usual : value < 0.75F * usual;
+    }
+    return count;
 }
 
 Summary summary_of(const Field *field)

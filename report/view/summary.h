@@ -22,7 +22,7 @@ typedef struct {
     size_t bins[SUMMARY_BINS];    /* from 0 to the top; the last also counts what lies beyond */
     Reading worst[SUMMARY_WORST]; /* of the pairs with a value, the worst first */
     size_t worst_count;
-    size_t outliers; /* how many of the worst lie far beyond all but a thousandth of the pairs */
+    size_t outliers; /* how many of the worst lie far beyond the last of them, and so stand alone */
 } PathSummary;
 
 typedef struct {

@@ -54,7 +54,7 @@
  * @typedef {{name: string, level: number, finding: number,
  *   adapters: [name: string, port: number, finding: number][]}} Switch
  * @typedef {{switches: Switch[], bundles: [number, number][], faulty: [number, number, finding: number][],
- *   cables: number, cut: boolean, implied: boolean}} Fabric
+ *   cables: number, implied: boolean}} Fabric
  *
  * @typedef {object} Data
  * @property {string} version

@@ -10,14 +10,15 @@ import { fitsSearch, selectFinding, view, watch } from "./view.js";
  * @typedef {{x: number, y: number, width: number, height: number}} Place The middle of a switch's box, and its size.
  */
 
-const DRAWING = { leastWidth: 640, margin: 12, box: 22, tallestBox: 130, rise: 100, letter: 6.4, dot: 8, leastPitch: 3 };
+const DRAWING = { leastWidth: 640, margin: 12, box: 22, tallestBox: 130, rise: 100, letter: 6.4, dot: 8 };
+const MOST_LINES = 2000;
 
 /** Each level is spread over the width, by name. @param {Fabric} fabric @param {number} room */
 function layOut({ switches }, room) {
   const levels = [...new Set(switches.map(({ level }) => level))].sort((a, b) => b - a);
   const rows = levels.map((level) =>
     [...switches.keys()].filter((at) => switches[at].level === level).sort((a, b) => naturalOrder(switches[a].name, switches[b].name)));
-  const width = Math.max(room, DRAWING.leastWidth, ...rows.map((row) => row.length * DRAWING.leastPitch));
+  const width = Math.max(room, DRAWING.leastWidth);
   /** @type {Place[]} */
   const places = [];
   let top = DRAWING.margin + DRAWING.box / 2;
@@ -98,9 +99,10 @@ function drawFabric(fabric, room) {
   const bottom = [...dots.map(({ cy }) => cy), ...places.map(({ y, height }) => y + height / 2)].reduce((a, b) => Math.max(a, b));
   /** @param {number[]} ends */
   const path = ([lower, upper]) => cablePath(places[lower], places[upper]);
-  const faint = Math.min(0.6, 6 / Math.sqrt(fabric.bundles.length));
+  // Steps of the golden ratio sample evenly, whatever the cabling's period.
+  const lines = fabric.bundles.filter((_, at) => (at * 0.6180339887) % 1 < MOST_LINES / fabric.bundles.length);
   return svg("svg", { viewBox: `0 0 ${width} ${bottom + DRAWING.margin}`, style: `min-width: ${width}px`, role: "img", "aria-label": "Switches and cables" },
-    svg("path", { d: fabric.bundles.map(path).join(""), class: "cable", opacity: Math.max(faint, 0.2) }),
+    svg("path", { d: lines.map(path).join(""), class: "cable", opacity: Math.min(0.6, 7 / Math.sqrt(lines.length)) }),
     fabric.faulty.map((ends) => markFaulty(svg("path", { d: path(ends), class: "cable" }), ends[2], "A faulty cable")),
     fabric.switches.flatMap((node, at) => switchBox(node, places[at])),
     drawDots(dots));
@@ -116,5 +118,5 @@ export function fabricSection() {
     : `${counted(fabric.cables, "cable")} between them; those that join the same two share a line.`;
   return card("fabric", "Switches and cables", drawing,
     remark(`${counted(fabric.switches.length, "switch", "switches")}. ${lines} A dot is a host's port. Faulty parts are red: click one for its finding.`),
-    fabric.cut && remark("Not every healthy cable is drawn."));
+    fabric.bundles.length > MOST_LINES && remark("Not every healthy cable is drawn."));
 }

@@ -19,7 +19,8 @@ function howToRead(field, frame) {
   return [
     frame.shift ? "Rows send; a column is how many places further on the receiver stands." : "Rows send, columns receive.",
     frame.step > 1 && "Each pixel shows the worst of its pairs, and lone bad pairs are enlarged.",
-    field.block > 1 && `To stay small, this page holds only the worst pair of each ${field.block} × ${field.block}; the CSV export has all.`,
+    field.block > 1 && `The CSV export has every pair; this page, to stay small, only the worst of each ${field.block}×${field.block}.`,
+    frame.step < field.block && "The others are dimmed.",
     field.measure === "spread" && "Spread is a pair's best window less its worst.",
     field.measure === "expected" && !sweepOf[field.map].routed && "Without routes, contention between switches is not foreseen.",
   ].filter(Boolean).join(" ");

@@ -16,8 +16,16 @@ import { arrange, badness, blockAt } from "./field.js";
  * @property {number} step Members to a side of a cell.
  * @property {number} side Cells.
  *
- * @typedef {{frame: Frame, values: Float32Array, from: Uint16Array, to: Uint16Array}} Raster
+ * @typedef {object} Raster For each cell, the pair that shows.
+ * @property {Frame} frame
+ * @property {Float32Array} values
+ * @property {Uint16Array} from
+ * @property {Uint16Array} to
+ * @property {Float32Array} worst Its badness; -Infinity where the page holds no value of that cell.
  */
+
+/** Close up, a pair that the page does not hold is dimmed, so that its colour is not taken for its value. @param {number} colour */
+const dimmed = (colour) => (colour >> 1) & 0x7f7f7f;
 
 /**
  * @param {Field} field @param {number} pixels
@@ -61,8 +69,8 @@ function eachInSight({ arrangement: { members }, shift, x, y, span, step, side }
 export function rasterize(field, pixels, sight) {
   const frame = frameFor(field, pixels, sight);
   const cells = frame.side ** 2;
-  const raster = { frame, values: new Float32Array(cells), from: new Uint16Array(cells), to: new Uint16Array(cells) };
   const worst = new Float32Array(cells).fill(-Infinity);
+  const raster = { frame, values: new Float32Array(cells), from: new Uint16Array(cells), to: new Uint16Array(cells), worst };
   const highs = field.summary.paths.map((path) => path?.scale[1] ?? 1);
   const { values, pairs, hosts, members } = field;
 
@@ -102,7 +110,7 @@ function repaint(canvas, side, draw) {
 }
 
 /** Pairs without a value stay clear, and show the hatching behind. @param {HTMLCanvasElement} canvas @param {Field} field @param {Raster} raster */
-export function paintCells(canvas, field, { frame, values, from, to }) {
+export function paintCells(canvas, field, { frame, values, from, to, worst }) {
   const scales = scalesOf(field.map, field.measure);
   repaint(canvas, frame.side, (pixels) => {
     for (let cell = 0; cell < values.length; cell++) {
@@ -111,7 +119,8 @@ export function paintCells(canvas, field, { frame, values, from, to }) {
       const inside = field.hosts[from[cell]] === field.hosts[to[cell]] && field.summary.paths[1];
       const path = inside ? 1 : 0;
       const colour = gap ? data.colours.diagonal : colourOf(field.measure, path, scales[path], values[cell]);
-      pixels.setUint32(4 * cell, (colour << 8) | 255);
+      const standIn = !gap && frame.step < field.block && worst[cell] === -Infinity;
+      pixels.setUint32(4 * cell, ((standIn ? dimmed(colour) : colour) << 8) | 255);
     }
   });
 }
