@@ -9,7 +9,7 @@ import time
 
 import pytest
 from chosen_rates import names, rates, write_run
-from harness import BUILD, local, report, run, succeeded
+from harness import BUILD, fabricmap, local, report, run, succeeded
 from webdav import PASSWORD, TOKEN, WebDav, free_ports
 
 pytestmark = pytest.mark.sanitize
@@ -163,8 +163,8 @@ def test_a_bad_token_is_refused_without_being_quoted(server, folder):
 
 
 def test_libcurl_is_loaded_only_for_an_upload():
-    for program in ("fabricmap", "fabricmap-report"):
-        assert "libcurl" not in succeeded(run("readelf", "--dynamic", BUILD / program)).stdout
+    for program in (BUILD / "fabricmap-report", fabricmap()[-1]):
+        assert "libcurl" not in succeeded(run("readelf", "--dynamic", program)).stdout
 
 
 def test_a_live_run_is_uploaded_and_keeps_no_secret(server, out, monkeypatch):
