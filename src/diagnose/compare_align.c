@@ -58,7 +58,7 @@ static void match_hosts(Alignment *alignment, NameForm form)
 }
 
 /* A new operating system can rename a port, which keeps its GUID; a new adapter keeps the name. */
-static Likeness likeness(const Endpoint *one, const Endpoint *other)
+static Likeness likeness(const Alignment *alignment, const Endpoint *one, const Endpoint *other)
 {
     if (strcmp(one->port, other->port) == 0)
         return one->gpu != other->gpu ? (*one->port ? SAME_PORT : UNLIKE)
@@ -66,6 +66,9 @@ static Likeness likeness(const Endpoint *one, const Endpoint *other)
     if (one->guid && one->guid == other->guid)
         return SAME_PORT;
     if (*one->port && *other->port)
+        return UNLIKE;
+    if (*one->port ? !host_mpi_may_use(&alignment->run[AFTER]->hosts[other->host], one->port)
+                   : !host_mpi_may_use(&alignment->run[BEFORE]->hosts[one->host], other->port))
         return UNLIKE;
     return one->slot == other->slot ? PORT_UNKNOWN_SAME_SLOT : PORT_UNKNOWN;
 }
@@ -94,7 +97,7 @@ static void match_members(const Alignment *alignment, MapPair *pair)
             uint32_t was = host == NO_HOST ? NO_MEMBER : first_on_host[host];
             for (; was != NO_MEMBER && pair->counterpart[AFTER][is] == NO_MEMBER; was = next_on_host[was]) {
                 if (pair->counterpart[BEFORE][was] != NO_MEMBER ||
-                    likeness(map_endpoint(before, earlier, was), endpoint) != wanted)
+                    likeness(alignment, map_endpoint(before, earlier, was), endpoint) != wanted)
                     continue;
                 pair->counterpart[BEFORE][was] = is;
                 pair->counterpart[AFTER][is] = was;
@@ -204,7 +207,12 @@ Alignment alignment_new(const Inquiry *before, const Inquiry *after)
             pair = best_pair(&alignment, map, false);
         }
         if (pair.shared) {
-            pair.obstacle = settings_obstacle(before->run, pair.map[BEFORE], after->run, pair.map[AFTER]);
+            pair.ways_may_differ =
+                ways_may_differ(before->run, pair.map[BEFORE], after->run, pair.map[AFTER]) ||
+                ways_may_differ(after->run, pair.map[AFTER], before->run, pair.map[BEFORE]);
+            pair.obstacle = pair.ways_may_differ ? "whether they were held to one rail"
+                                                 : settings_obstacle(before->run, pair.map[BEFORE],
+                                                                     after->run, pair.map[AFTER]);
             alignment.pairs[alignment.pair_count++] = pair;
         }
     }

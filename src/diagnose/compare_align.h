@@ -14,6 +14,7 @@ typedef struct {
     uint32_t *counterpart[2]; /* for each of that side's members, itself in the other map, or NO_MEMBER */
     size_t shared;            /* members in both */
     const char *obstacle;     /* why their rates do not compare, or NULL */
+    bool ways_may_differ;     /* one was held to a rail, and the other may have taken others */
 } MapPair;
 
 typedef struct {

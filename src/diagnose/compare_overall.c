@@ -152,9 +152,9 @@ static void note_movement(const Subject *subject, Findings *findings)
         return;
     findings_add_note(
         findings, "contention",
-        "In %s, %zu of %zu pairs became slower and %zu faster (%+.0f%% on average), while most hosts' "
+        "In %s, %zu of %zu pairs became slower and %zu faster (%+ld%% on average), while most hosts' "
         "best rates held. %s which flows share a link.",
-        subject->title, moved->slower, moved->pairs, moved->faster, 100 * (moved->ratio - 1),
+        subject->title, moved->slower, moved->pairs, moved->faster, lround(100 * (moved->ratio - 1)),
         subject->same_order ? "Rerouting or other traffic does that, by changing"
                             : "The other order or choice of hosts changes");
 }

@@ -184,6 +184,22 @@ static Recheck recheck_switch(const Question *question, const MapPair *maps, Lev
     return result;
 }
 
+/* An MPI that chooses its own way turns to another adapter when the faulty one goes down. */
+static bool took_another_port(const Question *question, const MapPair *maps)
+{
+    const Finding *finding = question->finding;
+    for (size_t i = 0;
+         finding->kind == KIND_ENDPOINT && !*maps->map[question->other]->rail && i < finding->parts.count;
+         i++) {
+        const char *port;
+        const Host *host =
+            counterpart_host(question->alignment, question->side, finding->parts.items[i], &port);
+        if (*port && !host_mpi_may_use(host, port))
+            return true;
+    }
+    return false;
+}
+
 static Recheck recheck_in_map(const Question *question, const MapPair *maps, const Shift *shift)
 {
     const Finding *finding = question->finding;
@@ -192,6 +208,8 @@ static Recheck recheck_in_map(const Question *question, const MapPair *maps, con
     Recheck result = {OTHER_BETTER, NULL, NAN, NAN};
     if (!levels.marks)
         result = blind(not_measured);
+    else if (maps->ways_may_differ || took_another_port(question, maps))
+        result = blind("may have sent its traffic another way");
     else if (other_size < own_size && other_size < TELLING_SIZE)
         result = blind("sent messages too small to show it");
     else if (finding->kind == KIND_CABLE && question->side == BEFORE && shift->cables_filled)

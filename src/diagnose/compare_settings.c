@@ -10,9 +10,9 @@
 /* Settings that a map carries itself, or that choose what is measured and not how. Any other, such as a
  * transport's, may change a rate. */
 static const char *const harmless_settings[] = {
-    "size",    "window",      "pattern",    "both-ways", "seed",         "iters",       "layers",
-    "rails",   "cross-rails", "quick",      "timeout",   "confirm-time", "budget",      "duration",
-    "exclude", "expect",      "cuda-aware", "gpu-first", "mpi-first",    "collectives", "collective-size",
+    "size",    "window",      "pattern",    "both-ways", "seed",         "iters",           "layers",
+    "rails",   "cross-rails", "quick",      "timeout",   "confirm-time", "budget",          "duration",
+    "exclude", "expect",      "cuda-aware", "mpi-first", "collectives",  "collective-size",
 };
 
 static double doublings(uint64_t one, uint64_t other)
@@ -38,13 +38,17 @@ double members_a_host(const Run *run, const Map *map)
     return usual;
 }
 
-/* An MPI that chose its own way may have used several of these rails at once. */
-static bool is_one_of_several_rails(const Run *run, const Map *map)
+bool ways_may_differ(const Run *held_run, const Map *held, const Run *free_run, const Map *free_map)
 {
-    for (const Map *other = run->maps; other < run->maps + run->map_count; other++)
-        if (strcmp(other->layer, map->layer) == 0 && strcmp(other->rail, map->rail) != 0)
+    if (!*held->rail || *free_map->rail)
+        return false;
+    const Host *host = &free_run->hosts[map_endpoint(free_run, free_map, 0)->host];
+    size_t carriers = json_object_size(json_object_get(host->facts, "mpi_traffic"));
+    for (size_t i = 0; !carriers && i < held_run->map_count; i++)
+        if (strcmp(held_run->maps[i].layer, held->layer) == 0 &&
+            strcmp(held_run->maps[i].rail, held->rail) != 0)
             return true;
-    return false;
+    return carriers > 1;
 }
 
 static const char *other_setting(const Run *before, const Run *after)
@@ -74,8 +78,5 @@ const char *settings_obstacle(const Run *before, const Map *earlier, const Run *
         return "whether both directions ran at once";
     if (members_a_host(before, earlier) != members_a_host(after, later))
         return "ranks a host";
-    if ((!*earlier->rail && *later->rail && is_one_of_several_rails(after, later)) ||
-        (*earlier->rail && !*later->rail && is_one_of_several_rails(before, earlier)))
-        return "whether they were held to one rail";
     return other_setting(before, after);
 }

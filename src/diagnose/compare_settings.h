@@ -9,6 +9,10 @@ double load_distance(const Map *one, const Map *other);
 /* The usual number. A host's members share its adapters, so it decides what each one gets. */
 double members_a_host(const Run *run, const Map *map);
 
-/* What differs so that the rates do not compare, to follow "differ in"; or NULL. It lives as long as `after`.
+/* Whether `held` kept to one rail, while `free_map` chose its own way and took several, or one of several
+ * that cannot be told. */
+bool ways_may_differ(const Run *held_run, const Map *held, const Run *free_run, const Map *free_map);
+
+/* What differs so that the rates do not compare, in a word or two; or NULL. It lives as long as `after`.
  */
 const char *settings_obstacle(const Run *before, const Map *earlier, const Run *after, const Map *later);

@@ -120,3 +120,12 @@ bool finding_marks_map(const Finding *finding, size_t map)
             return true;
     return false;
 }
+
+bool host_mpi_may_use(const Host *host, const char *port)
+{
+    const json_t *carriers = json_object_get(host->facts, "mpi_traffic");
+    const json_t *facts = json_object_get(json_object_get(host->facts, "ports"), port);
+    const char *netdev = json_string_value(json_object_get(facts, "netdev"));
+    return !json_object_size(carriers) || json_object_get(carriers, port) ||
+           (netdev && json_object_get(carriers, netdev));
+}

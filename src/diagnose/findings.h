@@ -81,6 +81,8 @@ void finding_free(Finding *finding);
 char *endpoint_part(const Run *run, const Endpoint *endpoint);
 /* The reverse, also for an endpoint's name: the host, or NULL, and in `rest` what follows its slash. */
 const Host *part_host(const Run *run, const char *part, const char **rest);
+/* False if the host's counters show that MPI's traffic took neither that port nor its interface. */
+bool host_mpi_may_use(const Host *host, const char *port);
 
 static inline bool finding_is_on_hosts(const Finding *finding)
 {

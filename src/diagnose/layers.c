@@ -45,14 +45,6 @@ static void sweep(Findings *findings)
     findings->count = kept;
 }
 
-static bool mpi_may_use(const Place *place)
-{
-    const json_t *carriers = json_object_get(place->host->facts, "mpi_traffic");
-    const json_t *port = json_object_get(json_object_get(place->host->facts, "ports"), place->port);
-    return !json_object_size(carriers) || json_object_get(carriers, place->port) ||
-           json_object_get(carriers, fact_text(port, "netdev"));
-}
-
 /* MPI's "n03" is the adapter that the verbs layer calls "n03/mlx5_1:1". */
 static void join_unnamed_port(const Run *run, Findings *findings, Finding *unnamed)
 {
@@ -62,7 +54,7 @@ static void join_unnamed_port(const Run *run, Findings *findings, Finding *unnam
         if (named->kind != KIND_ENDPOINT || named->problem != unnamed->problem)
             continue;
         Place other = place_of(run, named);
-        if (other.host == own.host && *other.port && mpi_may_use(&other)) {
+        if (other.host == own.host && *other.port && host_mpi_may_use(other.host, other.port)) {
             absorb(named, unnamed);
             return;
         }
@@ -81,7 +73,8 @@ static bool explains(const Run *run, const Finding *finding, const GpuCase *gpu)
     if (finding->kind != KIND_ENDPOINT || finding->problem != gpu->finding.problem)
         return same_port && finding->problem == PROBLEM_FLAPPING;
     /* MPI chooses its adapter by itself, whatever the GPU. */
-    if (same_port || !*gpu->port || (seen_only_in(run, &gpu->finding, "mpi-gpu") && mpi_may_use(&place)))
+    if (same_port || !*gpu->port ||
+        (seen_only_in(run, &gpu->finding, "mpi-gpu") && host_mpi_may_use(place.host, place.port)))
         return true;
     return !*place.port && (active_port_count(run, gpu->host) <= 1 || !gpu_case_clears_adapter(run, gpu));
 }

@@ -191,6 +191,34 @@ TEST(a_port_that_was_down_must_carry_traffic)
     }
 }
 
+static void carry_mpi_on(Case *of, const char *ports)
+{
+    Strings names = strings_split(ports, " ");
+    for (size_t host = 0; host < of->run->host_count; host++) {
+        json_t *carriers = json_object();
+        for (size_t i = 0; i < names.count; i++)
+            json_object_set_new(carriers, names.items[i], json_object());
+        json_object_set_new(of->run->hosts[host].facts, "mpi_traffic", carriers);
+    }
+    strings_free(&names);
+}
+
+TEST(an_mpi_that_chose_its_way_clears_only_the_port_that_it_took)
+{
+    const char *const taken[] = {"p1", "p0", "p0 p1", ""};
+    for (size_t i = 0; i < COUNT_OF(taken); i++) {
+        Case before = without_maps(EIGHT), after = healthy(EIGHT);
+        add_map(before.run, "mpi", "p0", 1 << 20);
+        add_map(before.run, "mpi", "p1", 1 << 20);
+        slow_sender(&before, "c/p1", 0.5);
+        carry_mpi_on(&after, taken[i]);
+        expect(before, after, i ? "" : "fixed:c/p1", i ? "Not shown to be fixed" : "only the earlier run");
+    }
+    Case after = healthy(EIGHT);
+    carry_mpi_on(&after, "p0");
+    expect(with_slow(EIGHT, "c/p1", 0.5), after, "", "another way");
+}
+
 TEST(mpigraph_cannot_clear_what_it_cannot_see)
 {
     const Problem problems[] = {PROBLEM_CORRUPT, PROBLEM_FLAPPING, PROBLEM_ERRORS, PROBLEM_MISCONFIGURED};
@@ -349,6 +377,7 @@ int main(void)
         cmocka_unit_test(a_second_direction_is_worse),
         cmocka_unit_test(what_was_not_measured_again_is_never_fixed),
         cmocka_unit_test(a_port_that_was_down_must_carry_traffic),
+        cmocka_unit_test(an_mpi_that_chose_its_way_clears_only_the_port_that_it_took),
         cmocka_unit_test(mpigraph_cannot_clear_what_it_cannot_see),
         cmocka_unit_test(a_short_run_cannot_clear_a_link_that_flaps),
         cmocka_unit_test(errors_are_fixed_only_by_counters_that_count),
