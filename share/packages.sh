@@ -16,6 +16,18 @@ install_missing() {
     DEBIAN_FRONTEND=noninteractive as_root apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Debian starts a server when it is installed, and the tests want only its programs. A masked one never starts.
+install_without_servers() {
+    local server
+    for server in nginx prometheus slurmctld slurmd munged; do
+        if [ -d /run/systemd/system ] && ! PATH=$PATH:/usr/sbin command -v "$server" >/dev/null; then
+            echo "Masking the service ${server/munged/munge}; systemctl unmask undoes that"
+            as_root systemctl mask --quiet "${server/munged/munge}"
+        fi
+    done
+    install_missing "$@"
+}
+
 install_build_packages() {
     install_missing gcc libc6-dev make cmake pkg-config libpng-dev libjansson-dev \
         libibverbs-dev libhwloc-dev libcurl4-openssl-dev

@@ -7,7 +7,7 @@ source share/packages.sh
 
 install_build_packages
 mapfile -t packages <tests/packages.txt
-install_missing "${packages[@]}"
+install_without_servers "${packages[@]}"
 
 for mpi in openmpi mpich; do
     cmake -B "build-$mpi" -DMPI_C_COMPILER="mpicc.$mpi" -DFABRICMAP_TESTS=ON -DFABRICMAP_WERROR=ON \

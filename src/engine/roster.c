@@ -154,6 +154,18 @@ static void place_ranks(Roster *roster, const Strings *excluded)
     json_decref(numbers);
 }
 
+/* No error, as a host that is left out is often gone from the job too; but it may be a slip of the finger. */
+static void note_idle_exclusion(const Roster *roster, const Strings *excluded, const char *typed)
+{
+    for (size_t i = 0; i < roster->size; i++)
+        if (is_listed(excluded, roster->ranks[i].host_name))
+            return;
+    for (size_t i = 0; i < roster->run->host_count; i++)
+        if (is_listed(excluded, roster->run->hosts[i].name))
+            return;
+    run_add_note(roster->run, "settings", "--exclude %s matches no host of this job.", typed);
+}
+
 ExitCode roster_open(Roster *roster, const Settings *settings, Error *error)
 {
     roster->size = (size_t)control_size(roster->control);
@@ -172,6 +184,8 @@ ExitCode roster_open(Roster *roster, const Settings *settings, Error *error)
     bool ok = !settings->exclude || hostlist_expand(settings->exclude, &excluded, error);
     if (ok)
         place_ranks(roster, &excluded);
+    if (ok && excluded.count)
+        note_idle_exclusion(roster, &excluded, settings->exclude);
     strings_free(&excluded);
     if (!ok)
         return EXIT_BAD_INPUT;

@@ -5,12 +5,34 @@
 #include "run/manifest.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { MANIFEST_LIMIT = 1 << 30, MOST_HOSTS_INDENTED = 256 };
+
+static bool refuse_taken(const char *folder, Error *error)
+{
+    return FAIL(error, "%s already holds a run: choose another --output, or finish it with --resume", folder);
+}
+
+bool folder_check(const char *wanted, Error *error)
+{
+    if (wanted && file_exists_in(wanted, "run.json"))
+        return refuse_taken(wanted, error);
+    char *copy = xstrdup(wanted ? wanted : "."), *nearest = copy;
+    while (access(nearest, F_OK) != 0 && errno == ENOENT && strcmp(nearest, ".") != 0)
+        nearest = dirname(nearest);
+    char *inside = xformat("%s/.", nearest);
+    bool ok = access(inside, W_OK) == 0 ||
+              FAIL(error, "cannot write to the folder %s: %s", wanted ? wanted : ".", strerror(errno));
+    free(inside);
+    free(copy);
+    return ok;
+}
 
 /* Making maps/ is the claim: of two runs that start together, one fails with EEXIST. */
 static bool claim(const char *folder, bool *taken, Error *error)
@@ -23,8 +45,7 @@ static bool claim(const char *folder, bool *taken, Error *error)
     bool ok = !*taken && mkdir(maps, 0777) == 0;
     *taken = *taken || (!ok && errno == EEXIST);
     if (*taken)
-        error_set(error, "%s already holds a run: choose another --output, or finish it with --resume",
-                  folder);
+        refuse_taken(folder, error);
     else if (!ok)
         error_set(error, "cannot write to the folder %s: %s", folder, strerror(errno));
     free(maps);

@@ -3,6 +3,9 @@
 
 #include "run/run.h"
 
+/* Tells early, and without making anything, whether folder_create is bound to fail. */
+bool folder_check(const char *wanted, Error *error);
+
 /* Makes a folder for a new run: `wanted`, unless it holds a run, or with NULL a new one named by the time.
  * Returns its path. */
 char *folder_create(const char *wanted, Error *error);

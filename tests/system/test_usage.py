@@ -47,3 +47,8 @@ def test_help_and_version_need_no_launcher():
     assert "--window" in succeeded(run(*fabricmap(), "--help")).stdout
     assert "export" in succeeded(report("--help")).stdout
     assert succeeded(run(*fabricmap(), "--version")).stdout.split()[1] == report("--version").stdout.split()[1]
+
+
+def test_an_exclusion_that_matches_nothing_is_pointed_out(out):
+    result = succeeded(local(2, "--size", "4K", "--exclude", "nosuch[1-2]", "--output", out))
+    assert "--exclude nosuch[1-2] matches no host" in result.stdout

@@ -59,7 +59,8 @@ static void read_inputs(void *opaque)
     Job *job = opaque;
     Request *request = job->request;
     job->run = request->resume ? resume_open(request, &job->error) : new_run(job->clock);
-    if (!job->run || !fabric_open(&request->fabric, request->resume, &job->topology, &job->error)) {
+    if (!job->run || !(request->resume || folder_check(request->output, &job->error)) ||
+        !fabric_open(&request->fabric, request->resume, &job->topology, &job->error)) {
         job->code = EXIT_BAD_INPUT;
         return;
     }
