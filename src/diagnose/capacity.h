@@ -52,6 +52,11 @@ static inline double capacities_clearly_slow(const Capacities *capacities)
     return capacities->enough * capacities->enough;
 }
 
+static inline double capacities_ratio(const Capacities *capacities, uint32_t link)
+{
+    return capacities->best[link] / capacities->healthy[link];
+}
+
 static inline bool capacities_never_full(const Capacities *capacities, uint32_t link)
 {
     return capacities->best[link] < capacities->enough * capacities->healthy[link];

@@ -67,6 +67,19 @@ static inline bool layout_same_host(const Layout *layout, uint32_t one, uint32_t
     return layout->adapters[one].endpoint->host == layout->adapters[other].endpoint->host;
 }
 
+static inline bool route_crosses(const Route *route, uint32_t link)
+{
+    for (uint8_t i = 0; i < route->count; i++)
+        if (route->links[i] == link)
+            return true;
+    return false;
+}
+
+static inline bool route_stays_on_leaf(const Route *route)
+{
+    return route->whole && route->count == 2;
+}
+
 static inline uint32_t sending_link(uint32_t adapter)
 {
     return 2 * adapter;

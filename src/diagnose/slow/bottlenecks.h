@@ -10,8 +10,8 @@ typedef struct {
     Outcome outcome;     /* OUTCOME_OPEN if only the map accuses it; OUTCOME_FAST if it has recovered */
     Retest retest;
     double ratio;
-    uint32_t alternatives[ROUTE_MOST_LINKS]; /* other parts */
-    size_t alternative_count;
+    Route slow_trial;   /* the way of a trial that was slow, if there was one */
+    Route alternatives; /* other parts, not links, that would explain as much */
 
     size_t explained; /* slow pairs; residue.c counts them, and lists a cable's */
     Pair *pairs;

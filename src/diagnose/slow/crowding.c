@@ -70,11 +70,6 @@ static size_t list_crowds(const Layout *layout, const Flow *flow, uint32_t crowd
     return ends[0] == ends[1] && ends[0] != NOWHERE ? count : 0;
 }
 
-static bool stays_on_leaf(const Flow *flow)
-{
-    return flow->route->whole && flow->route->count == 2;
-}
-
 static void join(Crowding *crowding, uint32_t index, const Flow *flow, int bin)
 {
     Crowd *crowd = &crowding->crowds[index];
@@ -100,7 +95,7 @@ void crowding_count(Crowding *crowding, const Replay *replay)
         int bin = bin_of(crowding, flow->rate);
         for (size_t i = 0; i < count; i++)
             join(crowding, crowds[i], flow, bin);
-        if (!count && !stays_on_leaf(flow))
+        if (!count && !route_stays_on_leaf(flow->route))
             join(crowding, unplaced_crowd(crowding), flow, bin);
         join(crowding, unplaced_crowd(crowding) + 1, flow, bin);
     }
@@ -137,7 +132,7 @@ float crowding_on_path(const Crowding *crowding, const Flow *flow)
     uint32_t crowds[ROUTE_MOST_LINKS];
     size_t count = list_crowds(&crowding->study->layout, flow, crowds);
     if (!count)
-        return stays_on_leaf(flow) ? 0 : crowding_anywhere(crowding, flow);
+        return route_stays_on_leaf(flow->route) ? 0 : crowding_anywhere(crowding, flow);
     int bin = bin_of(crowding, ALIKE * flow->rate);
     float fullest = 0, unplaced = crowding->crowds[unplaced_crowd(crowding)].rates[bin];
     for (size_t i = 0; i < count; i++) {

@@ -67,7 +67,7 @@ static Finding accuse_adapter(const Study *study, const Bottleneck *bottleneck, 
     uint32_t leaf = study->layout.adapters[bottleneck->part].leaf;
     if (leaf != NOWHERE && study->layout.branches[leaf].adapter_count == 1 && !study->routes_hold)
         branch_add_parts(study, leaf, &finding.alternatives);
-    finding.confirmed = study->capacities.dense && !bottleneck->alternative_count &&
+    finding.confirmed = study->capacities.dense && !bottleneck->alternatives.count &&
                         !finding.alternatives.count &&
                         study->capacities.turns[slow_link(bottleneck)] >= TURNS_BEYOND_DOUBT;
     return finding;
@@ -149,8 +149,8 @@ static void report_one(Study *study, const Bottleneck *bottleneck)
                                                          : accuse_adapter(study, bottleneck, problem);
     finding.evidence = evidence;
     finding.confirmed |= bottleneck->outcome != OUTCOME_OPEN;
-    for (size_t i = 0; i < bottleneck->alternative_count; i++)
-        part_add_label(study, bottleneck->alternatives[i], &finding.alternatives);
+    for (size_t i = 0; i < bottleneck->alternatives.count; i++)
+        part_add_label(study, bottleneck->alternatives.links[i], &finding.alternatives);
     findings_add(study->findings, finding);
 }
 

@@ -130,6 +130,11 @@ static void note_contention(const Study *study, const Residue *residue)
                                        : "under load, as when flows share cables",
                     100 * share, 100 * residue->wide_worst, format_rate(share * whole).text,
                     format_rate(whole).text));
+    if (share >= NOTED_CONTENTION && study->layout.map->schedule.pattern == PATTERN_BISECTION)
+        add_note(study, "bisection",
+                 xformat("Between random halves, the hosts get %.0f%% of their rate: a bisection bandwidth "
+                         "of %s each way.",
+                         100 * share, format_rate(share * whole).text));
     if (study->cleared)
         add_note(
             study, "recovered",

@@ -9,6 +9,8 @@
 
 /* Rails differ more than hosts do, as some lie further from the processor that drives them. */
 #define RAIL_ENOUGH 0.8
+/* People quote a link's nominal rate, of which headers take some. */
+#define LEAST_EXPECTED 0.85
 
 static bool is_port_rail(const Study *study)
 {
@@ -63,12 +65,34 @@ static void accuse(Study *study, double rate, double healthy, const char *measur
     free(sentence);
 }
 
+/* How directly the map measures links: through GPUs, through ways of the layer's choosing, or port by port.
+ */
+static int directness(const Study *study)
+{
+    return study->layout.adapters[0].endpoint->gpu != NO_GPU ? 0 : 1 + is_port_rail(study);
+}
+
+static bool misses(const Study *study, double expect)
+{
+    return study->capacities.flows && study->layout.map->role == RAIL_COMPUTE &&
+           study->capacities.fastest < LEAST_EXPECTED * expect;
+}
+
+/* Slow links slow every layer, so the most direct map speaks for them. GPUs have limits of their own. */
+static bool is_below_expected(const Study *study, const Study *all, size_t count, double expect)
+{
+    for (const Study *other = all; other < all + count; other++)
+        if (other->capacities.flows && directness(other) > directness(study) &&
+            (misses(other, expect) || !directness(study)))
+            return false;
+    return misses(study, expect);
+}
+
 void find_slow_rail(Study *study, const Study *all, size_t count, double expect)
 {
     const Study *peer = NULL;
     double by_peers = rate_by_peers(study, all, count, &peer), enough = study->capacities.enough;
-    bool below_expected =
-        study->layout.map->role == RAIL_COMPUTE && study->capacities.fastest < 0.85 * expect;
+    bool below_expected = is_below_expected(study, all, count, expect);
     if (!below_expected && !(peer && study->capacities.usual < fmin(enough, RAIL_ENOUGH) * by_peers))
         return;
     double rate = below_expected ? study->capacities.fastest : study->capacities.usual;

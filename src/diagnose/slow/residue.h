@@ -3,6 +3,7 @@
 #pragma once
 
 #include "diagnose/slow/bottlenecks.h"
+#include "diagnose/slow/bundles.h"
 
 typedef struct {
     uint32_t from, to; /* adapters */
@@ -11,13 +12,6 @@ typedef struct {
     bool unshared; /* it is known to have had its links to itself */
     bool isolated; /* that, or no other flow of its turn was as slow */
 } Stray;
-
-/* All that one leaf sends to one adapter. Switches forward by destination, so it takes one way. Rates are in
- * percent; the counts stop at 255. */
-typedef struct {
-    uint8_t best, slow_flows, strays;
-    uint16_t stray_loads; /* the sum, over the strays, of how full their cable can have been */
-} Bundle;
 
 /* One direction of an adapter, over time. */
 typedef struct {
@@ -34,9 +28,9 @@ typedef struct {
     Stray *strays; /* the slowest first; of very many, only the slowest */
     size_t stray_count;
     Stray worst_crowded[2]; /* where nothing is known of their way; a ratio of 0 means none */
-    Bundle *bundles;        /* [leaf][adapter]; NULL with fewer than two leaves */
-    Course *courses;        /* for each adapter's link */
-    uint32_t *islands;      /* for each adapter, the first of those that fast flows join it to */
+    Bundles bundles;
+    Course *courses;   /* for each adapter's link */
+    uint32_t *islands; /* for each adapter, the first of those that fast flows join it to */
 
     /* Turns that send across the whole fabric, and the part of the adapters' rates that they got. */
     size_t wide_turns;

@@ -114,8 +114,7 @@ Trial retest_with_partner(const Study *study, uint32_t link)
         partner = merit > best ? other : partner;
         best = merit > best ? merit : best;
     }
-    return (Trial){sends ? self : partner, sends ? partner : self,
-                   capacities->best[link] / capacities->healthy[link]};
+    return (Trial){sends ? self : partner, sends ? partner : self, (float)capacities_ratio(capacities, link)};
 }
 
 char *retest_sentence(const Retest *retest)

@@ -30,7 +30,7 @@ static SlowBundle *list_never_fast(const Study *study, const Residue *residue, c
     size_t crowded = 0;
     for (uint32_t leaf = 0; leaf < layout->leaf_count; leaf++) {
         for (uint32_t to = 0; to < layout->adapter_count; to++) {
-            Bundle seen = residue->bundles[(size_t)leaf * layout->adapter_count + to];
+            Bundle seen = residue->bundles.items[(size_t)leaf * layout->adapter_count + to];
             double ratio = fmax(seen.best, seen.strays ? (double)seen.stray_loads / seen.strays : 0) / 100;
             if (seen.slow_flows && ratio < study->capacities.enough &&
                 !islands_explain(islands, on_leaf[leaf], to, ratio) &&
@@ -68,7 +68,7 @@ static Trial trial_of(const Study *study, const SlowBundle *bundle)
 SlowBundle *slow_bundles_find(Study *study, const Residue *residue, const Islands *islands, size_t *count)
 {
     size_t listed = 0;
-    SlowBundle *bundles = residue->bundles ? list_never_fast(study, residue, islands, &listed) : NULL;
+    SlowBundle *bundles = residue->bundles.items ? list_never_fast(study, residue, islands, &listed) : NULL;
     bool any_slow = false;
     *count = 0;
     for (size_t i = 0; i < listed; i++) {

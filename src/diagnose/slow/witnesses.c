@@ -24,7 +24,7 @@ static void hear_flow(const Study *study, const Replay *replay, const Flow *flow
     if (bystander)
         return;
     Witness witness = {flow->from, flow->to, .weight = 1};
-    bool needed = route->whole && route->count == 2;
+    bool near = route_stays_on_leaf(route), needed = near;
     for (const uint32_t *link = route->links; link < route->links + route->count; link++) {
         const Load *load = &replay->loads[*link];
         if (!doubtful[*link] || load->sum < study->capacities.enough * study->capacities.best[*link])
@@ -39,6 +39,7 @@ static void hear_flow(const Study *study, const Replay *replay, const Flow *flow
         Docket *docket = &witnesses->dockets[witness.suspects.links[i]];
         *APPEND(docket->witnesses, docket->count) = (uint32_t)witnesses->count;
         docket->open++;
+        docket->near |= near;
     }
     *APPEND(witnesses->items, witnesses->count) = witness;
 }
@@ -59,6 +60,8 @@ Witnesses witnesses_gather(const Study *study)
             for (const Flow *flow = replay.flows; flow < replay.flows + replay.count; flow++)
                 hear_flow(study, &replay, flow, doubtful, &witnesses);
     free(doubtful);
+    witnesses.clearly_unexplained =
+        witnesses_background(&witnesses, capacities_clearly_slow(&study->capacities));
     return witnesses;
 }
 
@@ -87,4 +90,38 @@ double witnesses_background(const Witnesses *witnesses, double ratio)
     for (int step = 0; step <= DEPTH_STEPS && step <= ratio * DEPTH_STEPS; step++)
         count += witnesses->unexplained[step];
     return count ? (double)count / (double)witnesses->bystanders : 0;
+}
+
+/* How many other suspects the trial would cross; INT32_MAX if it misses the link. */
+static int other_suspects(const Study *study, const Witnesses *witnesses, Trial trial, uint32_t link)
+{
+    const Layout *layout = &study->layout;
+    Route route = {.count = 0};
+    if (!layout_same_host(layout, trial.from, trial.to))
+        layout_route(layout, trial.from, trial.to, &route);
+    int count = -1;
+    for (const uint32_t *at = route.links; at < route.links + route.count; at++)
+        count +=
+            witnesses->dockets[*at].count || (*at < layout->first_trunk && !study->capacities.turns[*at]);
+    return route_crosses(&route, link) ? count : INT32_MAX;
+}
+
+/* Starts from a witness, and changes first its receiver and then its sender to avoid the other suspects. */
+Trial witnesses_trial(const Study *study, const Witnesses *witnesses, uint32_t link)
+{
+    const Witness *witness = &witnesses->items[witnesses->dockets[link].witnesses[0]];
+    Trial best = {witness->from, witness->to,
+                  (float)fmin(1, study->capacities.best[link] / study->capacities.usual)};
+    int fewest = other_suspects(study, witnesses, best, link);
+    for (uint32_t step = 0; fewest && step < 2 * study->layout.adapter_count; step++) {
+        Trial trial = best;
+        *(step < study->layout.adapter_count ? &trial.to : &trial.from) = step % study->layout.adapter_count;
+        int count = other_suspects(study, witnesses, trial, link);
+        best = count < fewest ? trial : best;
+        fewest = count < fewest ? count : fewest;
+    }
+    /* A cable that still carries a whole flow looks well to any single one. */
+    if (study->capacities.best[link] >= study->capacities.enough * retest_healthy(study, best))
+        best.from = NOWHERE;
+    return best;
 }
