@@ -52,6 +52,12 @@ static inline double capacities_clearly_slow(const Capacities *capacities)
     return capacities->enough * capacities->enough;
 }
 
+/* Whether two rates differ by no more than the tolerance. */
+static inline bool capacities_alike(const Capacities *capacities, double one, double other)
+{
+    return one >= capacities->enough * other && other >= capacities->enough * one;
+}
+
 static inline double capacities_ratio(const Capacities *capacities, uint32_t link)
 {
     return capacities->best[link] / capacities->healthy[link];

@@ -154,10 +154,9 @@ double layout_nominal(const Layout *layout, uint32_t link)
     return link < layout->first_trunk ? layout->adapters[link / 2].nominal : layout_cable(layout, link)->rate;
 }
 
-bool layout_under(const Layout *layout, uint32_t adapter, uint32_t branch)
+bool layout_leaf_under(const Layout *layout, uint32_t leaf, uint32_t branch)
 {
-    uint32_t at = layout->adapters[adapter].leaf;
-    while (at < branch)
-        at = layout->branches[at].parent;
-    return at == branch;
+    while (leaf < branch)
+        leaf = layout->branches[leaf].parent;
+    return leaf == branch;
 }

@@ -49,8 +49,12 @@ void layout_free(Layout *layout);
 void layout_route(const Layout *layout, uint32_t from_adapter, uint32_t to_adapter, Route *route);
 /* Bytes a second, or 0. */
 double layout_nominal(const Layout *layout, uint32_t link);
-/* Whether the adapter lies under the branch. */
-bool layout_under(const Layout *layout, uint32_t adapter, uint32_t branch);
+bool layout_leaf_under(const Layout *layout, uint32_t leaf, uint32_t branch);
+
+static inline bool layout_under(const Layout *layout, uint32_t adapter, uint32_t branch)
+{
+    return layout_leaf_under(layout, layout->adapters[adapter].leaf, branch);
+}
 
 static inline bool layout_has_routes(const Layout *layout)
 {

@@ -27,13 +27,14 @@ static bool crosses_part(const Route *route, uint32_t part)
     return route_crosses(route, 2 * part) || route_crosses(route, 2 * part + 1);
 }
 
-static bool another_is_blamed(const Hearing *hearing, const Witness *witness, uint32_t part)
+/* What the route's slowest accused link carries, other than the part's own; infinity if there is none. */
+static double limit_by_others(const Hearing *hearing, const Route *route, uint32_t part)
 {
-    for (uint8_t i = 0; i < witness->suspects.count; i++)
-        if (witness->suspects.links[i] / 2 != part &&
-            hearing->found.blame[witness->suspects.links[i]] != NOWHERE)
-            return true;
-    return false;
+    double limit = INFINITY;
+    for (const uint32_t *link = route->links; link < route->links + route->count; link++)
+        if (*link / 2 != part && hearing->found.blame[*link] != NOWHERE)
+            limit = fmin(limit, hearing->study->capacities.best[*link]);
+    return limit;
 }
 
 /* Lists the parts that could explain all the flows that only this one does, and any trial that was slow.
@@ -47,7 +48,7 @@ static bool list_alternatives(const Hearing *hearing, Bottleneck *bottleneck)
         const Docket *docket = &hearing->witnesses.dockets[link];
         for (uint32_t at = 0; at < docket->count; at++) {
             const Witness *witness = &hearing->witnesses.items[docket->witnesses[at]];
-            if (another_is_blamed(hearing, witness, bottleneck->part))
+            if (limit_by_others(hearing, &witness->suspects, bottleneck->part) < INFINITY)
                 continue;
             Route before = any ? *parts : witness->suspects;
             parts->count = 0;
@@ -72,6 +73,14 @@ static void review(Hearing *hearing)
         Bottleneck bottleneck = found->items[i];
         bool needed =
             list_alternatives(hearing, &bottleneck) || bottleneck.part < hearing->study->layout.adapter_count;
+        /* A trial that another fault could have slowed as much confirms nothing. */
+        if (bottleneck.outcome == OUTCOME_SLOW &&
+            bottleneck.retest.fastest >=
+                hearing->study->capacities.enough *
+                    limit_by_others(hearing, &bottleneck.slow_trial, bottleneck.part)) {
+            needed &= bottleneck.evident;
+            bottleneck.outcome = OUTCOME_OPEN;
+        }
         for (uint32_t link = 2 * bottleneck.part; link < 2 * bottleneck.part + 2; link++)
             if (found->blame[link] != NOWHERE)
                 found->blame[link] = needed ? kept : NOWHERE;
@@ -86,7 +95,7 @@ static Bottleneck judge_link(Hearing *hearing, uint32_t link)
 {
     Study *study = hearing->study;
     Bottleneck verdict = {link / 2, .ratio = capacities_ratio(&study->capacities, link)};
-    bool evident =
+    bool evident = verdict.evident =
         hearing->witnesses.dockets[link].open && proof_is_evident(study, &hearing->witnesses, link);
     if (!hearing->witnesses.dockets[link].open || (!evident && hearing->doubts++ >= MOST_DOUBTS))
         return verdict;
@@ -195,6 +204,7 @@ Bottlenecks bottlenecks_find(Study *study)
     for (uint32_t part; (part = take_next_part(&hearing)) != NOWHERE;)
         judge_part(&hearing, part);
     review(&hearing);
+    hearing.found.back_pressure = proof_suspects_back_pressure(&hearing.witnesses);
     note_unproven(&hearing);
     if (hearing.witnesses.clearly_unexplained > MOST_UNEXPLAINED)
         study->routes_hold = false;

@@ -8,12 +8,15 @@ typedef struct {
     uint32_t part;
     Direction direction; /* sending is the first of its links */
     Outcome outcome;     /* OUTCOME_OPEN if only the map accuses it; OUTCOME_FAST if it has recovered */
+    bool evident;        /* from the map alone */
     Retest retest;
     double ratio;
     Route slow_trial;   /* the way of a trial that was slow, if there was one */
     Route alternatives; /* other parts, not links, that would explain as much */
 
-    size_t explained; /* slow pairs; residue.c counts them, and lists a cable's */
+    /* Set by residue_gather. */
+    size_t explained;   /* slow pairs, which a cable also lists */
+    size_t undisturbed; /* those that shared no link with the flows of another bottleneck */
     Pair *pairs;
     size_t pair_count;
 } Bottleneck;
@@ -21,7 +24,8 @@ typedef struct {
 typedef struct {
     Bottleneck *items;
     size_t count;
-    uint32_t *blame; /* for each link, its bottleneck or NOWHERE */
+    bool back_pressure; /* some flows are slow for no known reason, so there may be some */
+    uint32_t *blame;    /* for each link, its bottleneck or NOWHERE */
 } Bottlenecks;
 
 /* Takes the part that explains the most slow flows, then the next for those that are left, and so on. May

@@ -29,11 +29,14 @@ static char *describe(const Study *study, const Bottleneck *bottleneck)
             ? xformat("%s one way and %s the other", format_rate(best).text, format_rate(back).text)
             : xstrdup(format_rate(best).text);
     char *again = retest_sentence(&bottleneck->retest);
+    bool one_way_unknown =
+        bottleneck->direction != DIRECTION_BOTH && capacities_never_full(capacities, link ^ 1);
     char *text = xformat(
         "In %u round%s it never carried more than %s, where its like carry %s; this explains %zu slow "
-        "pair%s.%s",
+        "pair%s.%s%s",
         turns, text_plural(turns), carried, format_rate(capacities->healthy[link]).text,
-        bottleneck->explained, text_plural(bottleneck->explained), again);
+        bottleneck->explained, text_plural(bottleneck->explained), again,
+        one_way_unknown ? " The other direction was never loaded enough to judge." : "");
     free(carried);
     free(again);
     return text;
@@ -129,25 +132,35 @@ static Finding accuse_cable(const Study *study, const Bottleneck *bottleneck, Pr
     return finding;
 }
 
-static void report_one(Study *study, const Bottleneck *bottleneck)
+static void note_bottleneck(Study *study, const Bottleneck *bottleneck)
 {
+    bool recovered = bottleneck->outcome == OUTCOME_FAST;
     char *evidence = describe(study, bottleneck);
-    if (bottleneck->outcome == OUTCOME_FAST) {
-        Strings label = {0};
-        part_add_label(study, bottleneck->part, &label);
-        findings_add_note(study->findings, "recovered",
-                          "Slow in the map, but well when measured again: %s. %s It has recovered, or is "
-                          "slow only under load.",
-                          label.items[0], evidence);
-        strings_free(&label);
-        free(evidence);
-        return;
-    }
+    Strings label = {0};
+    part_add_label(study, bottleneck->part, &label);
+    findings_add_note(
+        study->findings, recovered ? "recovered" : "suspect", "Slow in the map, but not accused: %s. %s %s",
+        label.items[0], evidence,
+        recovered
+            ? "It has recovered, or is slow only under load."
+            : "Its flows nearly always met those of another fault, whose back-pressure could hold them up.");
+    strings_free(&label);
+    free(evidence);
+}
+
+static bool may_be_a_victim(const Study *study, const Bottlenecks *all, const Bottleneck *bottleneck)
+{
+    return all->back_pressure && !is_adapter(study, bottleneck) && bottleneck->outcome == OUTCOME_OPEN &&
+           3 * bottleneck->undisturbed < bottleneck->explained;
+}
+
+static void accuse_one(Study *study, const Bottleneck *bottleneck)
+{
     Problem problem = bottleneck->outcome == OUTCOME_FLAPPING ? PROBLEM_FLAPPING : PROBLEM_SLOW;
     Finding finding = !is_adapter(study, bottleneck)     ? accuse_cable(study, bottleneck, problem)
                       : study->layout.adapter_count == 2 ? accuse_only_path(study, bottleneck, problem)
                                                          : accuse_adapter(study, bottleneck, problem);
-    finding.evidence = evidence;
+    finding.evidence = describe(study, bottleneck);
     finding.confirmed |= bottleneck->outcome != OUTCOME_OPEN;
     for (size_t i = 0; i < bottleneck->alternatives.count; i++)
         part_add_label(study, bottleneck->alternatives.links[i], &finding.alternatives);
@@ -165,8 +178,7 @@ static uint32_t switch_at(const Layout *layout, uint32_t part, int end)
 
 static bool is_alike(const Study *study, const Bottleneck *one, const Bottleneck *other)
 {
-    return other->outcome <= OUTCOME_SLOW &&
-           fmin(one->ratio, other->ratio) >= study->capacities.enough * fmax(one->ratio, other->ratio);
+    return other->outcome <= OUTCOME_SLOW && capacities_alike(&study->capacities, one->ratio, other->ratio);
 }
 
 /* Whether nearly all the used cables on that side of the switch are slow as `first` is. */
@@ -226,8 +238,12 @@ void report_bottlenecks(Study *study, const Bottlenecks *bottlenecks)
             if (side_is_slow(study, bottlenecks, first, end))
                 accuse_switch(study, bottlenecks, first, switch_at(&study->layout, first->part, end), done);
     }
-    for (size_t i = 0; i < bottlenecks->count; i++)
+    for (size_t i = 0; i < bottlenecks->count; i++) {
+        const Bottleneck *one = &bottlenecks->items[i];
         if (!done[i])
-            report_one(study, &bottlenecks->items[i]);
+            (one->outcome == OUTCOME_FAST || may_be_a_victim(study, bottlenecks, one)
+                 ? note_bottleneck
+                 : accuse_one)(study, one);
+    }
     free(done);
 }

@@ -49,10 +49,8 @@ static size_t count_outliers(const Study *study, const Residue *residue)
 static size_t count_alike(const Study *study, const Residue *residue, const Stray *stray)
 {
     size_t count = 0;
-    double enough = study->capacities.enough;
     for (const Stray *other = residue->strays; other < residue->strays + residue->stray_count; other++)
-        count += !same_ends(stray, other) && other->ratio * enough <= stray->ratio &&
-                 stray->ratio * enough <= other->ratio;
+        count += !same_ends(stray, other) && capacities_alike(&study->capacities, stray->ratio, other->ratio);
     return count;
 }
 

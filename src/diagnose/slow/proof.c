@@ -5,8 +5,8 @@ enum { FEWEST_TURNS_OF_CABLE = 3 };
 #define CHANCE_TO_ACCUSE 1e-4
 /* With more unexplained flows than a few, there may be back-pressure, which can keep a sound cable from
  * filling, but not this far. */
-#define FEW_UNEXPLAINED 0.05
-#define BEYOND_BACK_PRESSURE 0.45
+#define FEW_UNEXPLAINED 0.01
+#define BEYOND_BACK_PRESSURE 0.6
 
 static double open_turns(const Witnesses *witnesses, uint32_t link)
 {
@@ -44,12 +44,17 @@ static bool leaf_is_in_doubt(const Study *study, const Witnesses *witnesses, uin
     return !witnesses->dockets[link].near && 2 * doubtful > others;
 }
 
+bool proof_suspects_back_pressure(const Witnesses *witnesses)
+{
+    return witnesses->clearly_unexplained > FEW_UNEXPLAINED;
+}
+
 bool proof_is_evident(const Study *study, const Witnesses *witnesses, uint32_t link)
 {
     if (link >= study->layout.first_trunk)
         return open_turns(witnesses, link) > FEWEST_TURNS_OF_CABLE - 0.5 &&
                proof_chance(study, witnesses, link) < CHANCE_TO_ACCUSE &&
-               (witnesses->clearly_unexplained < FEW_UNEXPLAINED ||
+               (!proof_suspects_back_pressure(witnesses) ||
                 capacities_ratio(&study->capacities, link) < BEYOND_BACK_PRESSURE);
     if (study->capacities.turns[link] < 2 || study->layout.adapter_count == 2 ||
         leaf_is_in_doubt(study, witnesses, link))

@@ -8,6 +8,12 @@
 /* In a larger map a link that comes and goes spoils whole values often enough. */
 enum { MOST_STRAYS = 1 << 16, LARGEST_WITH_DIPS = 2048 };
 
+/* When a link last carried a flow that crosses a bottleneck, and which: NOWHERE for several. */
+typedef struct {
+    size_t turn;
+    uint32_t bottleneck;
+} Backlog;
+
 typedef struct {
     const Study *study;
     Bottlenecks *bottlenecks;
@@ -16,7 +22,7 @@ typedef struct {
     size_t turn;
     Crowding crowding;
     size_t crowding_turn;
-    size_t *backed_up; /* for each link, the last turn in which it carried a flow to a bottleneck */
+    Backlog *backlogs; /* for each link */
     float stray_limit;
     double got, due; /* in this turn */
 } Sifting;
@@ -54,19 +60,31 @@ static uint32_t blamed_link(const Sifting *sifting, const Route *route)
     return found;
 }
 
+static void book_backlog(Sifting *sifting, const Route *route)
+{
+    uint32_t link = blamed_link(sifting, route);
+    for (uint8_t i = 0; link != NOWHERE && i < route->count; i++) {
+        Backlog *backlog = &sifting->backlogs[route->links[i]];
+        uint32_t blamed = sifting->bottlenecks->blame[link];
+        *backlog =
+            (Backlog){sifting->turn,
+                      backlog->turn != sifting->turn || backlog->bottleneck == blamed ? blamed : NOWHERE};
+    }
+}
+
 static void credit_bottleneck(Sifting *sifting, const Flow *flow)
 {
     const Study *study = sifting->study;
     uint32_t link = blamed_link(sifting, flow->route);
-    if (link == NOWHERE)
-        return;
-    for (uint8_t i = 0; i < flow->route->count; i++)
-        sifting->backed_up[flow->route->links[i]] = sifting->turn;
-    if (study_ratio(study, flow) >= study->capacities.enough ||
+    if (link == NOWHERE || study_ratio(study, flow) >= study->capacities.enough ||
         sifting->replay.loads[link].sum < study->capacities.enough * study->capacities.best[link])
         return;
     Bottleneck *bottleneck = &sifting->bottlenecks->items[sifting->bottlenecks->blame[link]];
+    bool undisturbed = true;
+    for (uint8_t i = 0; i < flow->route->count; i++)
+        undisturbed &= sifting->backlogs[flow->route->links[i]].bottleneck != NOWHERE;
     bottleneck->explained++;
+    bottleneck->undisturbed += undisturbed;
     if (link >= study->layout.first_trunk)
         *APPEND(bottleneck->pairs, bottleneck->pair_count) = flow->pair;
 }
@@ -75,7 +93,7 @@ static void credit_bottleneck(Sifting *sifting, const Flow *flow)
 static bool is_backed_up(const Sifting *sifting, const Route *route)
 {
     for (uint8_t i = 0; sifting->bottlenecks->count && i < route->count; i++)
-        if (sifting->backed_up[route->links[i]] == sifting->turn)
+        if (sifting->backlogs[route->links[i]].turn == sifting->turn)
             return true;
     return false;
 }
@@ -201,8 +219,10 @@ static void book_dip(Sifting *sifting, const Flow *flow, float due)
 static void book_flow(Sifting *sifting, const Flow *flow)
 {
     Bundle *bundle = bundles_book(&sifting->residue.bundles, sifting->study, flow, sifting->turn);
-    if (is_backed_up(sifting, flow->route))
+    if (is_backed_up(sifting, flow->route)) {
+        credit_bottleneck(sifting, flow);
         return;
+    }
     float due = due_to(sifting, flow);
     sifting->residue.flows++;
     if (flow->rate < sifting->study->capacities.enough * due) {
@@ -230,7 +250,7 @@ static void book_turn(Sifting *sifting)
     sifting->turn++;
     sifting->got = sifting->due = 0;
     for (const Flow *flow = flows; sifting->bottlenecks->count && flow < end; flow++)
-        credit_bottleneck(sifting, flow);
+        book_backlog(sifting, flow->route);
     for (const Flow *flow = flows; flow < end; flow++)
         book_flow(sifting, flow);
     Residue *residue = &sifting->residue;
@@ -266,7 +286,7 @@ Residue residue_gather(const Study *study, Bottlenecks *bottlenecks)
                        residue_new(layout),
                        replay_start(layout),
                        .crowding = crowding_new(study),
-                       .backed_up = xcalloc(layout->link_count, sizeof(size_t)),
+                       .backlogs = xcalloc(layout->link_count, sizeof(Backlog)),
                        .stray_limit = 1};
     while (replay_next(&sifting.replay))
         book_turn(&sifting);
@@ -274,7 +294,7 @@ Residue residue_gather(const Study *study, Bottlenecks *bottlenecks)
     for (uint32_t i = 0; i < layout->adapter_count; i++)
         sifting.residue.islands[i] = island_of(sifting.residue.islands, i);
     crowding_free(&sifting.crowding);
-    free(sifting.backed_up);
+    free(sifting.backlogs);
     return sifting.residue;
 }
 

@@ -27,7 +27,10 @@ static void hear_flow(const Study *study, const Replay *replay, const Flow *flow
     bool near = route_stays_on_leaf(route), needed = near;
     for (const uint32_t *link = route->links; link < route->links + route->count; link++) {
         const Load *load = &replay->loads[*link];
-        if (!doubtful[*link] || load->sum < study->capacities.enough * study->capacities.best[*link])
+        double best = study->capacities.best[*link], enough = study->capacities.enough;
+        /* A link that has carried all that such flows ask for does not hold them back. */
+        if (!doubtful[*link] || load->sum < enough * best ||
+            best >= enough * load->flows * flow->rate / ratio)
             continue;
         witness.suspects.links[witness.suspects.count++] = *link;
         witness.weight = fminf(witness.weight, 1 / (float)load->flows);
