@@ -70,6 +70,33 @@ static void print_maps(const Report *report, FILE *out)
     sweeps_free(sweeps, count);
 }
 
+static double number_at(const json_t *object, const char *key)
+{
+    return json_is_number(json_object_get(object, key)) ? json_number_value(json_object_get(object, key))
+                                                        : NAN;
+}
+
+/* For each operation its largest size, which is listed last, and the wrong values of all its sizes. */
+static void print_collectives(const json_t *results, FILE *out)
+{
+    double wrong = 0;
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i), *operation = json_object_get(result, "operation");
+        double bytes = number_at(result, "bytes");
+        wrong += fmax(number_at(result, "wrong"), 0);
+        if (!json_is_string(operation) || !(bytes >= 0 && bytes < 0x1p63) ||
+            json_equal(operation, json_object_get(json_array_get(results, i + 1), "operation")))
+            continue;
+        char *name = text_printable(json_string_value(operation));
+        fprintf(out, "nccl %s, %s on %.0f GPUs: algbw %s, busbw %s, %.0f wrong\n", name,
+                format_size((uint64_t)bytes).text, number_at(result, "gpus"),
+                format_rate(number_at(result, "algbw")).text, format_rate(number_at(result, "busbw")).text,
+                wrong);
+        free(name);
+        wrong = 0;
+    }
+}
+
 static void print_differences(const Comparison *comparison, FILE *out)
 {
     for (size_t i = 0; i < comparison->difference_count && i < LINES_LISTED; i++) {
@@ -112,6 +139,7 @@ static void print_findings(const Findings *findings, FILE *out)
 void terminal_print(const Report *report, const char *folder, FILE *out)
 {
     print_maps(report, out);
+    print_collectives(json_object_get(report->run->extras, "collectives"), out);
     if (report->comparison)
         print_differences(report->comparison, out);
     print_notes(report->findings, out);

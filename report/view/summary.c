@@ -5,11 +5,12 @@
 
 #include <stdlib.h>
 
-enum { MOST_SAMPLES = 1 << 20, COLUMNS_AT_ONCE = 64 };
+enum { MOST_SAMPLES = 1 << 18, COLUMNS_AT_ONCE = 64 };
 
 void summary_quantiles(const Field *field, Quantiles quantiles[PATH_COUNT])
 {
-    size_t side = map_side(field_map(field)), stride = 1 + side * side / (MOST_SAMPLES + 1);
+    /* An odd stride does not keep meeting the same rank of each host. */
+    size_t side = map_side(field_map(field)), stride = (1 + side * side / (MOST_SAMPLES + 1)) | 1;
     size_t room = (side / stride + 1) * side, counts[PATH_COUNT] = {0};
     double *samples = xcalloc(PATH_COUNT * room, sizeof *samples);
     float *row = xcalloc(side, sizeof *row);

@@ -10,7 +10,7 @@ typedef struct {
     float value;
 } Reading;
 
-/* Beyond a million pairs these come from evenly spaced rows. NaN where no pair has a value. */
+/* Beyond 512 members these come from evenly spaced rows. NaN where no pair has a value. */
 typedef struct {
     float bottom, median, top; /* a thousandth of the pairs lie below the bottom, and above the top */
 } Quantiles;

@@ -79,6 +79,17 @@ def test_the_plateau_is_named(out, sizes, windows, sentence):
     assert sentence in succeeded(report(run.save(out))).stdout
 
 
+def test_each_collective_gets_a_line(out):
+    run = MadeUpRun(2)
+    run.add_map(layer="nccl")
+    run.manifest["extras"]["collectives"] = [
+        {"operation": operation, "gpus": 16, "bytes": size, "algbw": 20e9, "busbw": 37.5e9, "wrong": wrong}
+        for operation, size, wrong in [("all-reduce", 1024, 3), ("all-reduce", 1 << 25, 0), ("broadcast", 1024, 0)]]
+    assert [line for line in succeeded(report(run.save(out))).stdout.splitlines() if "busbw" in line] == [
+        "nccl all-reduce, 32 MiB on 16 GPUs: algbw 20.0 GB/s, busbw 37.5 GB/s, 3 wrong",
+        "nccl broadcast, 1 KiB on 16 GPUs: algbw 20.0 GB/s, busbw 37.5 GB/s, 0 wrong"]
+
+
 def test_many_maps_keep_the_report_small(out):
     run = MadeUpRun(160)
     for rail in range(4):
