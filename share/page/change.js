@@ -14,13 +14,24 @@ function beforeAndAfter(map, earlier) {
   /** @param {string} name @param {string} started */
   const dated = (name, started) => (started ? `${name}, ${formatMoment(started)}` : name);
   return [
-    html("div", { style: "--panels: 2" },
-      html("div", { class: "panels" },
-        panel(map, "before", dated("Before", earlier)), panel(map, "bandwidth", dated("After", data.started))),
-      colourBars(map, "bandwidth")),
+    html(
+      "div",
+      { style: "--panels: 2" },
+      html(
+        "div",
+        { class: "panels" },
+        panel(map, "before", dated("Before", earlier)),
+        panel(map, "bandwidth", dated("After", data.started)),
+      ),
+      colourBars(map, "bandwidth"),
+    ),
     change
-      ? html("div", { style: "--panels: 1" },
-        html("div", { class: "panels" }, panel(map, "change", "Change")), colourBars(map, "change"))
+      ? html(
+          "div",
+          { style: "--panels: 1" },
+          html("div", { class: "panels" }, panel(map, "change", "Change")),
+          colourBars(map, "change"),
+        )
       : remark("The runs had different settings, so their rates do not compare."),
   ];
 }
@@ -29,13 +40,22 @@ export function changeSection() {
   if (!data.baseline) return undefined;
   const { started, differences, count } = data.baseline;
   const pictures = html("div", { class: "layers large" });
-  if (data.maps.length) watch(["map", "order", "columns", "finding", "low", "high"], () => fill(pictures, beforeAndAfter(view.map, started)));
-  const table = createTable(["Kind", "Part", "Before", "After"].map((title, at) => ({
-    title,
-    value: (/** @type {string[]} */ row) => row[at],
-  })));
-  return card("change", "Before and after", pictures,
+  if (data.maps.length)
+    watch(["map", "order", "columns", "finding", "low", "high"], () =>
+      fill(pictures, beforeAndAfter(view.map, started)),
+    );
+  const table = createTable(
+    ["Kind", "Part", "Before", "After"].map((title, at) => ({
+      title,
+      value: (/** @type {string[]} */ row) => row[at],
+    })),
+  );
+  return card(
+    "change",
+    "Before and after",
+    pictures,
     html("h3", {}, "What else changed"),
     count ? table.show(differences) : remark("The runs record no other difference."),
-    count > differences.length && remark(`findings.json lists ${formatCount(count - differences.length)} more.`));
+    count > differences.length && remark(`findings.json lists ${formatCount(count - differences.length)} more.`),
+  );
 }

@@ -42,12 +42,15 @@ export function chartFrame(title, across, up, height = 210) {
   const x = (value) => CHART.left + fraction(across, value) * (CHART.width - CHART.left - CHART.right);
   /** @param {number} value */
   const y = (value) => height - CHART.bottom - fraction(up, value) * (height - CHART.top - CHART.bottom);
-  const element = svg("svg", { viewBox: `0 0 ${CHART.width} ${height}`, class: "chart", role: "img", "aria-label": title },
+  const element = svg(
+    "svg",
+    { viewBox: `0 0 ${CHART.width} ${height}`, class: "chart", role: "img", "aria-label": title },
     up.ticks.flatMap((tick) => [
       svg("path", { d: `M${CHART.left} ${y(tick)}H${CHART.width - CHART.right}`, class: "grid" }),
       svg("text", { x: CHART.left - 7, y: y(tick), class: "label row" }, up.format(tick)),
     ]),
-    across.ticks.map((tick) => svg("text", { x: x(tick), y: height - 9, class: "label centred" }, across.format(tick))));
+    across.ticks.map((tick) => svg("text", { x: x(tick), y: height - 9, class: "label centred" }, across.format(tick))),
+  );
   return { element, x, y };
 }
 
@@ -55,22 +58,43 @@ export function chartFrame(title, across, up, height = 210) {
 export function curveChart(title, curves, formatX, formatY, log = false) {
   const all = curves.flatMap(({ points }) => points);
   if (!all.length) return undefined;
-  const across = doublingAxis(all.map((point) => point.x), formatX);
+  const across = doublingAxis(
+    all.map((point) => point.x),
+    formatX,
+  );
   const heights = all.map((point) => point.y);
   const up = log ? decadeAxis(heights, formatY) : linearAxis(1.05 * Math.max(...heights), formatY);
   const { element, x, y } = chartFrame(title, across, up);
   /** @param {number} index */
   const colour = (index) => `color: var(--curve-${index % CURVE_COLOURS})`;
   curves.forEach(({ points }, index) =>
-    element.append(svg("g", { style: colour(index) },
-      svg("polyline", { points: points.map((point) => `${x(point.x)},${y(point.y)}`).join(" "), class: "curve" }),
-      points.flatMap((point) => {
-        const centre = { cx: x(point.x), cy: y(point.y) };
-        return [
-          point.ringed && svg("circle", { ...centre, r: 8, class: "ring" }),
-          svg("circle", { ...centre, r: point.current ? 4.5 : 2.5, class: "point", click: point.click }, svg("title", {}, point.title)),
-        ];
-      }))));
-  const keys = curves.map(({ name }, index) => html("span", {}, html("i", { class: "stroke", style: colour(index) }), name));
-  return html("figure", {}, html("figcaption", {}, title), element, curves.length > 1 && html("p", { class: "keys" }, keys));
+    element.append(
+      svg(
+        "g",
+        { style: colour(index) },
+        svg("polyline", { points: points.map((point) => `${x(point.x)},${y(point.y)}`).join(" "), class: "curve" }),
+        points.flatMap((point) => {
+          const centre = { cx: x(point.x), cy: y(point.y) };
+          return [
+            point.ringed && svg("circle", { ...centre, r: 8, class: "ring" }),
+            svg(
+              "circle",
+              { ...centre, r: point.current ? 4.5 : 2.5, class: "point", click: point.click },
+              svg("title", {}, point.title),
+            ),
+          ];
+        }),
+      ),
+    ),
+  );
+  const keys = curves.map(({ name }, index) =>
+    html("span", {}, html("i", { class: "stroke", style: colour(index) }), name),
+  );
+  return html(
+    "figure",
+    {},
+    html("figcaption", {}, title),
+    element,
+    curves.length > 1 && html("p", { class: "keys" }, keys),
+  );
 }

@@ -9,11 +9,14 @@ import { createTable } from "./table.js";
 export function collectivesSection() {
   const results = listFacts(data.collectives);
   if (!results.length) return undefined;
-  const timed = results.map(({ facts }) => facts).filter(({ bytes, busbw }) => asNumber(bytes) > 0 && asNumber(busbw) > 0);
+  const timed = results
+    .map(({ facts }) => facts)
+    .filter(({ bytes, busbw }) => asNumber(bytes) > 0 && asNumber(busbw) > 0);
   const curves = [...new Set(timed.map(({ operation }) => operation))].map((name) => ({
     name: formatPlain(name),
-    points: timed.filter(({ operation }) => operation === name).map(({ bytes, busbw }) => (
-      { x: bytes, y: busbw, title: `${formatSize(bytes)}: ${formatRate(busbw)}` })),
+    points: timed
+      .filter(({ operation }) => operation === name)
+      .map(({ bytes, busbw }) => ({ x: bytes, y: busbw, title: `${formatSize(bytes)}: ${formatRate(busbw)}` })),
   }));
   const table = createTable([
     factColumn("Operation", "operation"),
@@ -25,9 +28,15 @@ export function collectivesSection() {
     factColumn("busbw", "busbw", formatRate),
     { ...factColumn("Wrong values", "wrong"), show: (wrong) => flagged(formatCount(wrong), wrong > 0) },
   ]);
-  return card("collectives", "Collectives",
+  return card(
+    "collectives",
+    "Collectives",
     remark("algbw is the size over the time; busbw is what each link then carries, as nccl-tests defines it."),
-    html("div", { class: "charts" },
+    html(
+      "div",
+      { class: "charts" },
       curves.some(({ points }) => points.length > 1) && curveChart("Bus bandwidth", curves, formatSize, formatRate),
-      table.show(results)));
+      table.show(results),
+    ),
+  );
 }

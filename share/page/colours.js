@@ -39,7 +39,7 @@ export function scalesOf(map, measure) {
   const { main, paths } = data.maps[map].fields[measure] ?? data.maps[map].fields.bandwidth;
   const rates = [measure, view.measure].every((one) => one === "bandwidth" || one === "before");
   const fixed = view.high > view.low && (rates || measure === view.measure);
-  return paths.map((path, index) => /** @type {Scale} */ (
-    fixed && index === main ? [view.low, view.high] : (path?.scale ?? [0, 1])
-  ));
+  return paths.map(
+    (path, index) => /** @type {Scale} */ (fixed && index === main ? [view.low, view.high] : (path?.scale ?? [0, 1])),
+  );
 }

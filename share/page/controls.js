@@ -16,7 +16,10 @@ function picker(title, choose) {
   const element = html("label", {}, html("span", {}, title), select);
   /** @param {string[][]} options Each a value and its text. @param {string | number} current */
   function offer(options, current) {
-    fill(select, options.map(([value, text]) => html("option", { value }, text))).value = String(current);
+    fill(
+      select,
+      options.map(([value, text]) => html("option", { value }, text)),
+    ).value = String(current);
     element.hidden = options.length < 2;
   }
   return { element, offer };
@@ -25,7 +28,9 @@ function picker(title, choose) {
 /** Goes to another sweep, at the same size and window if it has them. @param {Sweep} sweep */
 function openSweep(sweep) {
   const { size, window } = data.maps[view.map];
-  setView({ map: sweep.maps.find((map) => data.maps[map].size === size && data.maps[map].window === window) ?? sweep.lead });
+  setView({
+    map: sweep.maps.find((map) => data.maps[map].size === size && data.maps[map].window === window) ?? sweep.lead,
+  });
 }
 
 /** @param {string} name */
@@ -39,8 +44,14 @@ function mapPickers() {
   const rails = picker("Rail", (lead) => openSweep(sweepOf[Number(lead)]));
   watch(["map"], () => {
     const { layer, lead } = sweepOf[view.map];
-    layers.offer([...new Set(data.sweeps.map((sweep) => sweep.layer))].map((name) => [name, name]), layer);
-    rails.offer(sweepsOfLayer(layer).map((sweep) => [String(sweep.lead), sweep.rail || "any"]), lead);
+    layers.offer(
+      [...new Set(data.sweeps.map((sweep) => sweep.layer))].map((name) => [name, name]),
+      layer,
+    );
+    rails.offer(
+      sweepsOfLayer(layer).map((sweep) => [String(sweep.lead), sweep.rail || "any"]),
+      lead,
+    );
   });
   return [layers.element, rails.element];
 }
@@ -50,9 +61,21 @@ function viewPickers() {
   const orders = picker("Order", (order) => setView({ order }));
   const columns = picker("Columns", (chosen) => setView({ columns: chosen }));
   watch(["map", "measure", "order", "columns"], () => {
-    measures.offer(Object.entries(MEASURE_TITLES).filter(([name]) => name in data.maps[view.map].fields), view.measure);
-    orders.offer(ORDERS.map((order) => [order, `By ${order}`]), view.order);
-    columns.offer([["receiver", "Receiver"], ["shift", "Shift distance"]], view.columns);
+    measures.offer(
+      Object.entries(MEASURE_TITLES).filter(([name]) => name in data.maps[view.map].fields),
+      view.measure,
+    );
+    orders.offer(
+      ORDERS.map((order) => [order, `By ${order}`]),
+      view.order,
+    );
+    columns.offer(
+      [
+        ["receiver", "Receiver"],
+        ["shift", "Shift distance"],
+      ],
+      view.columns,
+    );
   });
   return [measures.element, orders.element, columns.element];
 }
@@ -66,7 +89,13 @@ function searchBox() {
     const first = arrange(sweepOf[view.map], view.order).positions[hit] - SPAN_AROUND_A_HOST / 2;
     setView({ span: SPAN_AROUND_A_HOST, x: first, y: first });
   };
-  const box = html("input", { id: "search", type: "search", placeholder: "Name", input: () => setView({ find: box.value }), keydown });
+  const box = html("input", {
+    id: "search",
+    type: "search",
+    placeholder: "Name",
+    input: () => setView({ find: box.value }),
+    keydown,
+  });
   const title = html("span");
   watch(["find", "map"], () => {
     box.value = view.find;
@@ -89,4 +118,5 @@ function sweepSlider() {
   return element;
 }
 
-export const heatmapControls = () => html("div", { class: "controls" }, mapPickers(), viewPickers(), searchBox(), sweepSlider());
+export const heatmapControls = () =>
+  html("div", { class: "controls" }, mapPickers(), viewPickers(), searchBox(), sweepSlider());

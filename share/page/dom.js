@@ -41,14 +41,19 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** A titled section. @param {string} id @param {string} title @param {(Child | Child[])[]} children */
-export const card = (id, title, ...children) => html("section", { id, class: "card" }, html("h2", {}, title), ...children);
+export const card = (id, title, ...children) =>
+  html("section", { id, class: "card" }, html("h2", {}, title), ...children);
 
 /** @param {string} text */
 export const remark = (text) => html("p", { class: "remark" }, text);
 
 /** @param {[string, Child][]} rows */
 export const definitions = (rows) =>
-  html("dl", {}, rows.flatMap(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : [])));
+  html(
+    "dl",
+    {},
+    rows.flatMap(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : [])),
+  );
 
 /** Scrolls only if the element's top is out of sight. @param {string} id */
 export function reveal(id) {

@@ -35,13 +35,20 @@ export function endpointsSection() {
   watch(["map", "find"], () => {
     const sweep = sweepOf[view.map];
     const medians = mediansOf(sweep);
-    const rows = sweep.members.map((endpoint, rank) => (
-      { ...data.endpoints[endpoint], rank, rates: medians.subarray(2 * rank, 2 * rank + 2), finding: findingOfEndpoint.get(endpoint) }));
+    const rows = sweep.members.map((endpoint, rank) => ({
+      ...data.endpoints[endpoint],
+      rank,
+      rates: medians.subarray(2 * rank, 2 * rank + 2),
+      finding: findingOfEndpoint.get(endpoint),
+    }));
     /** @param {Row} row */
     const slower = ({ rates }) => Math.min(...rates) || Number.MAX_VALUE;
     rows.sort((a, b) => Number(a.finding === undefined) - Number(b.finding === undefined) || slower(a) - slower(b));
     table.show(rows.filter(({ name }) => fitsSearch(name)));
-    fill(about, `Medians over all partners in ${mapTitle(sweep.lead)}. Those with a finding come first, then the slowest.`);
+    fill(
+      about,
+      `Medians over all partners in ${mapTitle(sweep.lead)}. Those with a finding come first, then the slowest.`,
+    );
   });
   return card("endpoints", "Endpoints", about, table.element);
 }

@@ -22,12 +22,20 @@ function timeline(events) {
   const end = Math.max(data.seconds, ...events.map(({ seconds }) => seconds));
   const unit = end >= 7200 ? 3600 : end >= 120 ? 60 : 1;
   const title = "Each event's rate, as a share of the first pass";
-  const { element, x, y } = chartFrame(title,
+  const { element, x, y } = chartFrame(
+    title,
     linearAxis(end / unit, (time) => formatClock(time * unit)),
-    linearAxis(Math.max(1, ...events.map(share)), (value) => formatValue("expected", value)), 150);
+    linearAxis(Math.max(1, ...events.map(share)), (value) => formatValue("expected", value)),
+    150,
+  );
   for (const seen of events)
-    element.append(svg("circle", { cx: x(seen.seconds / unit), cy: y(share(seen)), r: 2.5, class: share(seen) < 0.9 ? "event bad" : "event" },
-      svg("title", {}, `${endsOf(seen).join(" → ")}: ${formatValue("bandwidth", resultOf(seen))}`)));
+    element.append(
+      svg(
+        "circle",
+        { cx: x(seen.seconds / unit), cy: y(share(seen)), r: 2.5, class: share(seen) < 0.9 ? "event bad" : "event" },
+        svg("title", {}, `${endsOf(seen).join(" → ")}: ${formatValue("bandwidth", resultOf(seen))}`),
+      ),
+    );
   return html("figure", {}, html("figcaption", {}, title), element);
 }
 
@@ -50,13 +58,24 @@ function eventsTable(events) {
 export function eventsSections() {
   const { list, count } = data.events;
   const [soak, again] = [true, false].map((wanted) => list.filter((seen) => seen.soak === wanted));
-  const sampled = () => count > list.length && remark(`A sample of the ${formatCount(count)} observations in run.json.`);
+  const sampled = () =>
+    count > list.length && remark(`A sample of the ${formatCount(count)} observations in run.json.`);
   return [
-    soak.length > 0 && card("soak", "Soak",
-      remark("Later passes in which a pair differed from the map."), sampled(),
-      html("div", { class: "charts" }, timeline(soak), eventsTable(soak))),
-    again.length > 0 && card("again", "Measured again",
-      remark("Suspects, with the rest of the fabric idle. Fast here and slow in the map means contention."), sampled(),
-      eventsTable(again)),
+    soak.length > 0 &&
+      card(
+        "soak",
+        "Soak",
+        remark("Later passes in which a pair differed from the map."),
+        sampled(),
+        html("div", { class: "charts" }, timeline(soak), eventsTable(soak)),
+      ),
+    again.length > 0 &&
+      card(
+        "again",
+        "Measured again",
+        remark("Suspects, with the rest of the fabric idle. Fast here and slow in the map means contention."),
+        sampled(),
+        eventsTable(again),
+      ),
   ];
 }

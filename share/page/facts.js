@@ -11,7 +11,8 @@ export const asFacts = (value) => (value && typeof value === "object" ? value : 
 export const asNumber = (value) => (typeof value === "number" ? value : NaN);
 
 /** An object of objects, as a list. @param {unknown} value */
-export const listFacts = (value) => Object.entries(asFacts(value)).map(([name, facts]) => ({ name, facts: asFacts(facts) }));
+export const listFacts = (value) =>
+  Object.entries(asFacts(value)).map(([name, facts]) => ({ name, facts: asFacts(facts) }));
 
 /** @param {string} text @param {boolean} alarming */
 export const flagged = (text, alarming) => (alarming ? html("span", { class: "alarm" }, text) : text);
@@ -33,10 +34,13 @@ function describePcie({ speed, width, max_speed, max_width, upstream_speed, upst
   const link = (rate, lanes) => `${formatPlain(rate)} GT/s ×${formatPlain(lanes)}`;
   return [
     speed && link(speed, width),
-    (asNumber(speed) < asNumber(max_speed) || asNumber(width) < asNumber(max_width)) && `of ${link(max_speed, max_width)}`,
+    (asNumber(speed) < asNumber(max_speed) || asNumber(width) < asNumber(max_width)) &&
+      `of ${link(max_speed, max_width)}`,
     upstream_speed && `behind ${link(upstream_speed, upstream_width)}`,
     acs && "with ACS",
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** @type {import("./table.js").Column<{facts: Facts}>} */
@@ -50,7 +54,9 @@ export const pcieColumn = {
 export const linkColumn = {
   title: "Link",
   value: ({ facts: { width, speed, data_rate } }) =>
-    [width && `${formatPlain(width)}×`, formatPlain(speed), asNumber(data_rate) > 0 && formatRate(data_rate)].filter(Boolean).join(" "),
+    [width && `${formatPlain(width)}×`, formatPlain(speed), asNumber(data_rate) > 0 && formatRate(data_rate)]
+      .filter(Boolean)
+      .join(" "),
 };
 
 /**
@@ -59,16 +65,24 @@ export const linkColumn = {
  */
 export function counterColumns(portsOf) {
   /** @param {Row} row */
-  const countersOf = (row) => portsOf(row).filter(({ counters }) => counters).map(({ counters }) => asFacts(counters));
+  const countersOf = (row) =>
+    portsOf(row)
+      .filter(({ counters }) => counters)
+      .map(({ counters }) => asFacts(counters));
   return ["Errors", "Congestion", "Loss"].map((title) => {
     /** @param {Row} row */
-    const risen = (row) => countersOf(row).flatMap((counters) => Object.entries(asFacts(counters[title.toLowerCase()])));
+    const risen = (row) =>
+      countersOf(row).flatMap((counters) => Object.entries(asFacts(counters[title.toLowerCase()])));
     return {
       title,
-      value: (row) => (countersOf(row).length ? risen(row).reduce((sum, [, rise]) => sum + asNumber(rise), 0) : undefined),
+      value: (row) =>
+        countersOf(row).length ? risen(row).reduce((sum, [, rise]) => sum + asNumber(rise), 0) : undefined,
       show: (sum, row) => {
         const unknown = countersOf(row).flatMap((counters) => counters.unknown ?? []);
-        const details = [...risen(row).map(([name, rise]) => `${name} +${rise}`), ...unknown.map((name) => `${formatPlain(name)} unknown`)];
+        const details = [
+          ...risen(row).map(([name, rise]) => `${name} +${rise}`),
+          ...unknown.map((name) => `${formatPlain(name)} unknown`),
+        ];
         const text = formatCount(sum) + (unknown.length ? " ?" : "");
         return html("span", { title: details.join("\n") }, flagged(text, title === "Errors" && sum > 0));
       },

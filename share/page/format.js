@@ -79,7 +79,9 @@ export function formatPlain(value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) return value.map(formatPlain).join(", ");
   if (typeof value !== "object") return String(value);
-  return Object.entries(value).map(([name, inner]) => `${name} ${formatPlain(inner)}`).join(", ");
+  return Object.entries(value)
+    .map(([name, inner]) => `${name} ${formatPlain(inner)}`)
+    .join(", ");
 }
 
 /** "n2" sorts before "n10". */

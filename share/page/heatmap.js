@@ -17,21 +17,33 @@ const EDGE = 4;
 /** @param {import("./field.js").Field} field @param {import("./raster.js").Frame} frame */
 function howToRead(field, frame) {
   return [
-    frame.shift ? "Rows send; a column is how many places further on the receiver stands." : "Rows send, columns receive.",
+    frame.shift
+      ? "Rows send; a column is how many places further on the receiver stands."
+      : "Rows send, columns receive.",
     frame.step > 1 && "Each pixel shows the worst of its pairs, and lone bad pairs are enlarged.",
-    field.block > 1 && `The CSV export has every pair; this page, to stay small, only the worst of each ${field.block}×${field.block}.`,
+    field.block > 1 &&
+      `The CSV export has every pair; this page, to stay small, only the worst of each ${field.block}×${field.block}.`,
     frame.step < field.block && "The others are dimmed.",
     field.measure === "spread" && "Spread is a pair's best window less its worst.",
-    field.measure === "expected" && !sweepOf[field.map].routed && "Without routes, contention between switches is not foreseen.",
-  ].filter(Boolean).join(" ");
+    field.measure === "expected" &&
+      !sweepOf[field.map].routed &&
+      "Without routes, contention between switches is not foreseen.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function zoomButtons() {
   const whole = html("button", { id: "zoom-all", click: () => setView(WHOLE) }, "All");
   const out = html("button", { id: "zoom-out", "aria-label": "Zoom out", click: () => zoom(0.5) }, "−");
   watch(["span"], () => (whole.disabled = out.disabled = !view.span));
-  return html("div", { class: "zoom", title: "Or double-click, or hold Ctrl and scroll. Drag to pan." },
-    html("button", { id: "zoom-in", "aria-label": "Zoom in", click: () => zoom(2) }, "+"), out, whole);
+  return html(
+    "div",
+    { class: "zoom", title: "Or double-click, or hold Ctrl and scroll. Drag to pan." },
+    html("button", { id: "zoom-in", "aria-label": "Zoom in", click: () => zoom(2) }, "+"),
+    out,
+    whole,
+  );
 }
 
 /** Adds it to `parent`, where it can measure its width. @param {HTMLElement} parent */
@@ -41,8 +53,17 @@ export function showHeatmap(parent) {
   const [overlay, cursor, tooltip] = [svg("svg"), svg("g"), html("div", { id: "tooltip", hidden: true })];
   const stage = html("div", { class: "stage" }, surface, overlay, tooltip);
   const [title, caption] = [html("h2"), remark("")];
-  parent.append(html("section", { id: "heatmap", class: "card" },
-    html("div", { class: "heading" }, title, zoomButtons()), heatmapControls(), stage, caption, heatmapLegend()));
+  parent.append(
+    html(
+      "section",
+      { id: "heatmap", class: "card" },
+      html("div", { class: "heading" }, title, zoomButtons()),
+      heatmapControls(),
+      stage,
+      caption,
+      heatmapLegend(),
+    ),
+  );
   /** @type {{raster: import("./raster.js").Raster, plot: import("./overlay.js").Plot, width: number}} */
   let drawn;
 
@@ -51,8 +72,11 @@ export function showHeatmap(parent) {
     tooltip.hidden = !place;
     if (!place) return void fill(cursor);
     const { raster, plot, width } = drawn;
-    const [column, row] = place.map((fraction) => clamp(Math.floor(fraction * raster.frame.side), 0, raster.frame.side - 1));
-    const [from, to] = outlierNear(plot, place) ?? [raster.from, raster.to].map((members) => members[row * raster.frame.side + column]);
+    const [column, row] = place.map((fraction) =>
+      clamp(Math.floor(fraction * raster.frame.side), 0, raster.frame.side - 1),
+    );
+    const [from, to] =
+      outlierNear(plot, place) ?? [raster.from, raster.to].map((members) => members[row * raster.frame.side + column]);
     fill(cursor, frameAround(plot, [from, to], "cursor"));
     fill(tooltip, describePair(from, to));
     const [x, y] = place.map((fraction) => width - EDGE - (1 - fraction) * plot.size);
@@ -72,7 +96,11 @@ export function showHeatmap(parent) {
     // In fractions of the stage, so that it all scales to a printed page.
     const [before, after] = [gutter, EDGE].map((pixels) => `${(100 * pixels) / width}%`);
     decorate(surface, { style: `inset: ${before} ${after} ${after} ${before}`, class: view.span > 0 && "zoomed" });
-    fill(decorate(overlay, { viewBox: `${-gutter} ${-gutter} ${width} ${width}` }), overlayFor(drawn.plot, raster.values, gutter), cursor);
+    fill(
+      decorate(overlay, { viewBox: `${-gutter} ${-gutter} ${width} ${width}` }),
+      overlayFor(drawn.plot, raster.values, gutter),
+      cursor,
+    );
     fill(title, MEASURE_TITLES[view.measure], html("small", {}, mapTitle(view.map)));
     fill(caption, howToRead(field, raster.frame));
     point(undefined);

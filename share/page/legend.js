@@ -14,31 +14,51 @@ export function colourBars(map, measure) {
   return drawn.map((path) => {
     const [low, high] = scalesOf(map, measure)[path];
     const stops = data.colours.palettes[measure][path].map(cssColour);
-    return html("div", { class: "bar" },
+    return html(
+      "div",
+      { class: "bar" },
       drawn.length > 1 && (path ? "Inside a host" : "Between hosts"),
       html("i", { style: `background: linear-gradient(to right, ${stops})` }),
-      html("div", {}, [low, (low + high) / 2, high].map((tick) => html("span", {}, formatValue(measure, tick)))));
+      html(
+        "div",
+        {},
+        [low, (low + high) / 2, high].map((tick) => html("span", {}, formatValue(measure, tick))),
+      ),
+    );
   });
 }
 
 /** @param {string} text @param {number | undefined} colour Hatched without one. */
 const markKey = (text, colour, sign = "") =>
-  html("span", {}, html("i", colour ? { class: "swatch", style: `background: ${cssColour(colour)}` } : { class: "swatch hatched" }, sign), text);
+  html(
+    "span",
+    {},
+    html(
+      "i",
+      colour ? { class: "swatch", style: `background: ${cssColour(colour)}` } : { class: "swatch hatched" },
+      sign,
+    ),
+    text,
+  );
 
 function markKeys() {
   const failures = data.maps[view.map].fields[view.measure]?.paths.some((path) => path?.failures);
   const failedBefore = view.measure === "change" && mainSummary(view.map, "before")?.failures;
-  return html("p", { class: "keys" },
+  return html(
+    "p",
+    { class: "keys" },
     markKey("same endpoint", data.colours.diagonal),
     markKey("no value", undefined),
     failures && [markKey("no answer", data.colours.failed, "×"), markKey("wrong data", data.colours.corrupt, "+")],
-    Boolean(failedBefore) && markKey("works again", data.colours.recovered));
+    Boolean(failedBefore) && markKey("works again", data.colours.recovered),
+  );
 }
 
 /** The unit in which a range is typed: its name, and how a field's value follows from a typed one. */
 function rangeUnit() {
   if (view.measure === "latency") return { name: "µs", factor: 1e-6, offset: 0 };
-  if (view.measure === "expected" || view.measure === "change") return { name: "%", factor: 0.01, offset: Number(view.measure === "change") };
+  if (view.measure === "expected" || view.measure === "change")
+    return { name: "%", factor: 0.01, offset: Number(view.measure === "change") };
   const large = (mainSummary(view.map, view.measure)?.scale[1] ?? 0) >= 1e9;
   return { name: large ? "GB/s" : "MB/s", factor: large ? 1e9 : 1e6, offset: 0 };
 }
@@ -50,11 +70,22 @@ function rangeForm() {
     if (high > low && low >= 0) setView({ low, high });
   };
   const boxes = ["low", "high"].map((end) =>
-    html("input", { id: `range-${end}`, type: "number", step: "any", "aria-label": `Colour range, ${end} end`, change }));
+    html("input", {
+      id: `range-${end}`,
+      type: "number",
+      step: "any",
+      "aria-label": `Colour range, ${end} end`,
+      change,
+    }),
+  );
   const unit = html("span");
   const reset = html("button", { class: "link", click: () => setView({ low: 0, high: 0 }) }, "Automatic");
-  const form = html("details", { class: "range", open: view.high > view.low },
-    html("summary", {}, "Fix the colour range"), html("div", {}, boxes[0], "to", boxes[1], unit, reset));
+  const form = html(
+    "details",
+    { class: "range", open: view.high > view.low },
+    html("summary", {}, "Fix the colour range"),
+    html("div", {}, boxes[0], "to", boxes[1], unit, reset),
+  );
   watch(["map", "measure", "low", "high"], () => {
     const { name, factor, offset } = rangeUnit();
     const scale = scalesOf(view.map, view.measure)[data.maps[view.map].fields[view.measure]?.main ?? 0];

@@ -38,5 +38,9 @@ const sections = [
 byId("top").after(...sections);
 
 // Buttons, not links: the fragment holds the view.
-fill(byId("contents"), sections.map((section) =>
-  html("button", { click: () => section.scrollIntoView() }, section.querySelector("h2")?.textContent)));
+fill(
+  byId("contents"),
+  sections.map((section) =>
+    html("button", { click: () => section.scrollIntoView() }, section.querySelector("h2")?.textContent),
+  ),
+);

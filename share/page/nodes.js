@@ -14,8 +14,12 @@ import { fitsSearch, watch } from "./view.js";
 
 /** From a finding's part, such as "n03" or "n03/mlx5_1:1", to the first finding that names it. */
 const findingOfPart = new Map(
-  findings.flatMap(({ parts, kind, change }, index) =>
-    (kind === "pair" || change === "fixed" ? [] : parts).map((part) => /** @type {const} */ ([part, index]))).reverse());
+  findings
+    .flatMap(({ parts, kind, change }, index) =>
+      (kind === "pair" || change === "fixed" ? [] : parts).map((part) => /** @type {const} */ ([part, index])),
+    )
+    .reverse(),
+);
 
 /** @param {Part} part */
 const findingOn = ({ host, name }) => findingOfPart.get(name ? `${host}/${name}` : host);
@@ -24,7 +28,13 @@ const findingOn = ({ host, name }) => findingOfPart.get(name ? `${host}/${name}`
 const NODE_COLUMNS = [
   { title: "State", value: ({ absence }) => absence, show: (text) => flagged(text, text === "silent") },
   factColumn("Kernel", "kernel"),
-  { title: "CPUs of its ranks", value: ({ facts }) => listFacts(facts.ranks).map((rank) => formatPlain(rank.facts.cpus)).join("; ") },
+  {
+    title: "CPUs of its ranks",
+    value: ({ facts }) =>
+      listFacts(facts.ranks)
+        .map((rank) => formatPlain(rank.facts.cpus))
+        .join("; "),
+  },
   factColumn("Memory triad", "triad", formatRate),
   factColumn("Locked memory", "locked_memory", formatSize),
   factColumn("/dev/shm", "shm_bytes", formatSize),
@@ -34,7 +44,10 @@ const NODE_COLUMNS = [
   { title: "NCCL", value: ({ facts: { nccl } }) => formatPlain([nccl?.version, nccl?.network].filter(Boolean)) },
   {
     title: "MPI sent",
-    value: ({ facts }) => listFacts(facts.mpi_traffic).map((port) => `${formatSize(asNumber(port.facts.sent) || 0)} on ${port.name}`).join(", "),
+    value: ({ facts }) =>
+      listFacts(facts.mpi_traffic)
+        .map((port) => `${formatSize(asNumber(port.facts.sent) || 0)} on ${port.name}`)
+        .join(", "),
   },
 ];
 
@@ -43,7 +56,10 @@ const PORT_COLUMNS = [
   { title: "Port", value: ({ name }) => name },
   {
     title: "State",
-    value: ({ facts }) => formatPlain([facts.state, facts.physical_state, facts.final_state && { then: facts.final_state }].filter(Boolean)),
+    value: ({ facts }) =>
+      formatPlain(
+        [facts.state, facts.physical_state, facts.final_state && { then: facts.final_state }].filter(Boolean),
+      ),
     show: (text) => flagged(text, text !== "active"),
   },
   linkColumn,
@@ -61,37 +77,59 @@ const GPU_COLUMNS = [
   factColumn("Memory", "memory_bytes", formatSize),
   { title: "Address", value: ({ facts }) => formatPlain(facts.pcie?.address) },
   pcieColumn,
-  { title: "Nearest port", value: ({ facts }) => formatPlain([facts.nearest_port, facts.port_distance].filter(Boolean)) },
+  {
+    title: "Nearest port",
+    value: ({ facts }) => formatPlain([facts.nearest_port, facts.port_distance].filter(Boolean)),
+  },
   factColumn("Host to GPU", "host_to_device", formatRate),
   factColumn("GPU to host", "device_to_host", formatRate),
   factColumn("UUID", "uuid"),
 ];
 
-/** Parts with a finding come first. @param {string} id @param {string} title @param {Part[]} parts @param {PartColumn[]} columns */
+/**
+ * Parts with a finding come first.
+ * @param {string} id @param {string} title @param {Part[]} parts @param {PartColumn[]} columns
+ */
 function partsTable(id, title, parts, columns) {
   if (!parts.length) return undefined;
   parts.sort((a, b) => (findingOn(a) ?? findings.length) - (findingOn(b) ?? findings.length));
-  const table = createTable([
-    { title: "Host", value: ({ host }) => host },
-    { title: "Finding", value: findingOn, show: findingBadge },
-    ...columns,
-  ], 8);
+  const table = createTable(
+    [
+      { title: "Host", value: ({ host }) => host },
+      { title: "Finding", value: findingOn, show: findingBadge },
+      ...columns,
+    ],
+    8,
+  );
   watch(["find"], () => table.show(parts.filter(({ host }) => fitsSearch(host))));
   return html("div", { id }, html("h3", {}, title), table.element);
 }
 
 export function nodesSection() {
-  const nodes = data.hosts.map(({ name, absence, facts }) => ({ host: name, name: "", absence, facts: asFacts(facts) }));
+  const nodes = data.hosts.map(({ name, absence, facts }) => ({
+    host: name,
+    name: "",
+    absence,
+    facts: asFacts(facts),
+  }));
   if (nodes.every(({ facts, absence }) => !absence && !Object.keys(facts).length)) return undefined;
   /** @param {string} key @param {string} prefix */
   const partsUnder = (key, prefix) =>
-    nodes.flatMap(({ host, facts }) => listFacts(facts[key]).map((part) => ({ host, name: prefix + part.name, facts: part.facts })));
+    nodes.flatMap(({ host, facts }) =>
+      listFacts(facts[key]).map((part) => ({ host, name: prefix + part.name, facts: part.facts })),
+    );
   const [ports, gpus] = [partsUnder("ports", ""), partsUnder("gpus", "gpu")];
   const leftOut = data.hosts.filter(({ facts }) => !facts).length;
-  return card("nodes", "Nodes",
+  return card(
+    "nodes",
+    "Nodes",
     partsTable("hosts", "Hosts", nodes, NODE_COLUMNS),
     partsTable("ports", "Ports", ports, PORT_COLUMNS),
-    ports.length > 0 && remark("Counters are rises over the run: point at one for its parts. A question mark means that some could not be read."),
+    ports.length > 0 &&
+      remark(
+        "Counters are rises over the run: point at one for its parts. A question mark means that some could not be read.",
+      ),
     partsTable("gpus", "GPUs", gpus, GPU_COLUMNS),
-    leftOut > 0 && remark(`To keep this page small, what ${counted(leftOut, "host")} said is only in run.json.`));
+    leftOut > 0 && remark(`To keep this page small, what ${counted(leftOut, "host")} said is only in run.json.`),
+  );
 }

@@ -37,8 +37,14 @@ export const searchHits = (map) =>
   [...sweepOf[map].members.keys()].filter((member) => view.find.trim() && fitsSearch(endpointAt(map, member).name));
 
 /** The members that findings blame as senders, or as receivers. @param {number} map @param {boolean} receivers */
-const blamedIn = (map, receivers) => new Set(findings.filter(blamesEndpoints).flatMap((finding) =>
-  marksIn(finding, map).filter((mark) => finding.kind === "pair" || mark.includes(ANY)).map((mark) => mark[Number(receivers)])));
+const blamedIn = (map, receivers) =>
+  new Set(
+    findings.filter(blamesEndpoints).flatMap((finding) =>
+      marksIn(finding, map)
+        .filter((mark) => finding.kind === "pair" || mark.includes(ANY))
+        .map((mark) => mark[Number(receivers)]),
+    ),
+  );
 
 /**
  * Where not all labels fit, those that were searched for or are at fault come first.
@@ -102,14 +108,18 @@ function failureMarks({ frame, size }, values) {
   for (let at = 0; cell >= 8 && at < values.length; at++) {
     if (!(values[at] < CODES.recovered)) continue;
     const [x, y] = [((at % frame.side) + 0.5) * cell, (Math.floor(at / frame.side) + 0.5) * cell];
-    d += values[at] === CODES.corrupt
-      ? `M${x - arm} ${y}H${x + arm}M${x} ${y - arm}V${y + arm}`
-      : `M${x - arm} ${y - arm}L${x + arm} ${y + arm}M${x - arm} ${y + arm}L${x + arm} ${y - arm}`;
+    d +=
+      values[at] === CODES.corrupt
+        ? `M${x - arm} ${y}H${x + arm}M${x} ${y - arm}V${y + arm}`
+        : `M${x - arm} ${y - arm}L${x + arm} ${y + arm}M${x - arm} ${y + arm}L${x + arm} ${y - arm}`;
   }
   return svg("path", { d, class: "failures" });
 }
 
-/** A frame around a pair, a row, a column or all, if in sight. @param {Plot} plot @param {[number, number]} mark @param {string} tone */
+/**
+ * A frame around a pair, a row, a column or all, if in sight.
+ * @param {Plot} plot @param {[number, number]} mark @param {string} tone
+ */
 export function frameAround({ frame, unit, size }, [from, to], tone) {
   /** @param {number} offset */
   const extent = (offset) => {
@@ -123,28 +133,36 @@ export function frameAround({ frame, unit, size }, [from, to], tone) {
   return svg("rect", { x: columns[0], width: columns[1], y: rows[0], height: rows[1], rx: 2, class: `frame ${tone}` });
 }
 
-/** The lone bad pairs, where cells are so small that they would be missed, unless a finding is lit. @param {Plot} plot @param {Measure} measure */
+/**
+ * The lone bad pairs, where cells are so small that they would be missed, unless a finding is lit.
+ * @param {Plot} plot @param {Measure} measure
+ */
 function outliersOf({ map, unit }, measure) {
   const paths = unit < LEAST_FRAME / 2 && !view.finding ? (data.maps[map].fields[measure]?.paths ?? []) : [];
   return paths.flatMap((summary, path) =>
-    (summary?.worst ?? []).slice(0, summary?.outliers).map(([from, to, value]) => ({ from, to, value, path })));
+    (summary?.worst ?? []).slice(0, summary?.outliers).map(([from, to, value]) => ({ from, to, value, path })),
+  );
 }
 
 /** @param {Plot} plot @param {Measure} measure */
 export const enlargedOutliers = (plot, measure) =>
-  outliersOf(plot, measure).reverse().map(({ from, to, value, path }) => {
-    const mark = frameAround(plot, [from, to], "outlier");
-    mark?.style.setProperty("fill", cssColour(colourOf(measure, path, scalesOf(plot.map, measure)[path], value)));
-    return mark;
-  });
+  outliersOf(plot, measure)
+    .reverse()
+    .map(({ from, to, value, path }) => {
+      const mark = frameAround(plot, [from, to], "outlier");
+      mark?.style.setProperty("fill", cssColour(colourOf(measure, path, scalesOf(plot.map, measure)[path], value)));
+      return mark;
+    });
 
 /** The enlarged pair at those fractions of the plot, if any. @param {Plot} plot @param {number[]} place */
 export function outlierNear(plot, [across, down]) {
   const { frame, unit, size } = plot;
   /** @param {number} offset @param {number} fraction */
   const near = (offset, fraction) => Math.abs((offset + 0.5) * unit - fraction * size) <= LEAST_FRAME / 2;
-  const found = outliersOf(plot, view.measure).find(({ from, to }) =>
-    near(frame.arrangement.positions[from] - frame.y, down) && near(columnOf(frame, from, to) - frame.x, across));
+  const found = outliersOf(plot, view.measure).find(
+    ({ from, to }) =>
+      near(frame.arrangement.positions[from] - frame.y, down) && near(columnOf(frame, from, to) - frame.x, across),
+  );
   return found && [found.from, found.to];
 }
 

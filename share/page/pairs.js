@@ -13,7 +13,12 @@ import { setView, view, watch } from "./view.js";
 const SPAN_AROUND_A_PAIR = 24;
 
 /** @type {Partial<Record<Measure, string>>} */
-const WORST_TITLES = { spread: "Least steady pairs", latency: "Pairs with the highest latency", change: "Pairs that lost most", expected: "Pairs furthest below expected" };
+const WORST_TITLES = {
+  spread: "Least steady pairs",
+  latency: "Pairs with the highest latency",
+  change: "Pairs that lost most",
+  expected: "Pairs furthest below expected",
+};
 
 /** @param {Measure} measure @param {number} path @param {number[]} bins @param {number} top */
 function histogram(measure, path, bins, top) {
@@ -29,8 +34,13 @@ function histogram(measure, path, bins, top) {
     const last = bin === bins.length - 1;
     const range = last ? `from ${format(bin * step)}` : `${format(bin * step)} to ${format((bin + 1) * step)}`;
     if (count)
-      element.append(svg("rect", { x: x(bin * step), y: y(0) - height, width: x(step) - x(0) - 1, height, fill: colour, class: "bin" },
-        svg("title", {}, `${range}: ${counted(count, "pair")}`)));
+      element.append(
+        svg(
+          "rect",
+          { x: x(bin * step), y: y(0) - height, width: x(step) - x(0) - 1, height, fill: colour, class: "bin" },
+          svg("title", {}, `${range}: ${counted(count, "pair")}`),
+        ),
+      );
   });
   return element;
 }
@@ -52,7 +62,12 @@ function worstPairs(measure, worst) {
     {
       title: MEASURE_TITLES[measure],
       value: (pair) => pair[2],
-      show: (value, pair) => html("button", { class: "link", title: "Zoom to this pair", click: () => zoomToPair(pair) }, formatValue(measure, value)),
+      show: (value, pair) =>
+        html(
+          "button",
+          { class: "link", title: "Zoom to this pair", click: () => zoomToPair(pair) },
+          formatValue(measure, value),
+        ),
     },
   ];
   return createTable(columns, 5).show(worst);
@@ -65,12 +80,23 @@ export function pairsSection() {
     const measure = fields[view.measure]?.paths.some((path) => path?.bins) ? view.measure : "bandwidth";
     const { paths, main } = fields[measure] ?? fields.bandwidth;
     const worst = paths[main]?.worst;
-    fill(body,
-      paths.flatMap((summary, path) => summary?.bins && [
-        html("h3", {}, `${MEASURE_TITLES[measure]} of ${counted(summary.values, "pair")} ${path ? "inside a host" : "between hosts"}`),
-        histogram(measure, path, summary.bins, summary.top || 1),
-      ]),
-      worst ? [html("h3", {}, WORST_TITLES[measure] ?? "Slowest pairs"), worstPairs(measure, worst)] : "No pair has a value.");
+    fill(
+      body,
+      paths.flatMap(
+        (summary, path) =>
+          summary?.bins && [
+            html(
+              "h3",
+              {},
+              `${MEASURE_TITLES[measure]} of ${counted(summary.values, "pair")} ${path ? "inside a host" : "between hosts"}`,
+            ),
+            histogram(measure, path, summary.bins, summary.top || 1),
+          ],
+      ),
+      worst
+        ? [html("h3", {}, WORST_TITLES[measure] ?? "Slowest pairs"), worstPairs(measure, worst)]
+        : "No pair has a value.",
+    );
   });
   return card("pairs", "Pairs", body);
 }

@@ -22,8 +22,11 @@ export function panel(map, measure, title) {
     setView({ map, measure });
     reveal("heatmap");
   };
-  return html("button", { class: "panel", click },
+  return html(
+    "button",
+    { class: "panel", click },
     html("b", {}, title),
     html("span", {}, `median ${formatValue(measure, mainSummary(map, measure)?.median ?? NaN)}`),
-    html("div", {}, canvas, svg("svg", { viewBox: `0 0 ${PANEL_PIXELS * 2} ${PANEL_PIXELS * 2}` }, frames)));
+    html("div", {}, canvas, svg("svg", { viewBox: `0 0 ${PANEL_PIXELS * 2} ${PANEL_PIXELS * 2}` }, frames)),
+  );
 }

@@ -22,7 +22,9 @@ export function zoom(factor, across = 0.5, down = 0.5) {
 export function describePair(from, to) {
   const ends = [from, to].map((member) => endpointAt(view.map, member));
   if (from === to) return [html("b", {}, ends[0].name), switchName(ends[0]) && html("p", {}, switchName(ends[0]))];
-  const measures = /** @type {Measure[]} */ (Object.keys(MEASURE_TITLES)).filter((name) => name in data.maps[view.map].fields);
+  const measures = /** @type {Measure[]} */ (Object.keys(MEASURE_TITLES)).filter(
+    (name) => name in data.maps[view.map].fields,
+  );
   /** @type {[string, string][]} */
   const rows = measures.map((measure) => {
     const field = loadField(view.map, measure);

@@ -15,7 +15,8 @@ import { fitsSearch, view, watch } from "./view.js";
 const MOST_PANELS_A_LAYER = 32;
 
 /** @param {Sweep} sweep */
-const groupTitle = ({ layer, role }) => (role === "compute" ? layer : `${layer}, ${role === "cross" ? "across" : "other"} rails`);
+const groupTitle = ({ layer, role }) =>
+  role === "compute" ? layer : `${layer}, ${role === "cross" ? "across" : "other"} rails`;
 
 /** For each host, its median in its worse direction. @param {Sweep} sweep */
 function worstByHost(sweep) {
@@ -32,7 +33,11 @@ function rateChip({ lead }, value) {
   if (value === -Infinity) return html("span", { class: "chip hatched" }, "absent");
   const { main } = data.maps[lead].fields.bandwidth;
   const colour = colourOf("bandwidth", main, scalesOf(lead, "bandwidth")[main], value);
-  return html("span", { class: "chip", style: `background: ${cssColour(colour)}; color: ${inkOn(colour)}` }, formatValue("bandwidth", value));
+  return html(
+    "span",
+    { class: "chip", style: `background: ${cssColour(colour)}; color: ${inkOn(colour)}` },
+    formatValue("bandwidth", value),
+  );
 }
 
 /** The hosts that fall furthest short of a rail's median come first. @param {Sweep[]} sweeps */
@@ -43,9 +48,12 @@ function hostsByRail(sweeps) {
   });
   /** @type {Map<number, number>} */
   const blamed = new Map();
-  for (const [endpoint, finding] of [...findingOfEndpoint].reverse()) blamed.set(data.endpoints[endpoint].host, finding);
+  for (const [endpoint, finding] of [...findingOfEndpoint].reverse())
+    blamed.set(data.endpoints[endpoint].host, finding);
   const usual = sweeps.map(({ lead }) => mainSummary(lead, "bandwidth")?.median || 1);
-  const shares = data.hosts.map((_, host) => Math.min(0.9, ...columns.map((rates, at) => Math.max(rates[host] / usual[at], -1) || 1)));
+  const shares = data.hosts.map((_, host) =>
+    Math.min(0.9, ...columns.map((rates, at) => Math.max(rates[host] / usual[at], -1) || 1)),
+  );
   const hosts = [...data.hosts.keys()].sort((a, b) => shares[a] - shares[b]);
   /** @type {import("./table.js").Column<number>[]} */
   const railColumns = sweeps.map((sweep, at) => ({
@@ -65,21 +73,36 @@ export function railsSection() {
   if (wideSweeps.length < 2) return undefined;
   const layers = [...new Set(wideSweeps.map(({ layer }) => layer))];
   const groups = [...new Set(wideSweeps.map(groupTitle))].map((title) =>
-    wideSweeps.filter((sweep) => groupTitle(sweep) === title).slice(0, MOST_PANELS_A_LAYER));
+    wideSweeps.filter((sweep) => groupTitle(sweep) === title).slice(0, MOST_PANELS_A_LAYER),
+  );
   const [panels, overview] = [html("div", { class: "layers" }), html("div", { id: "hosts-by-rail" })];
   watch(["order", "columns", "finding", "low", "high"], () =>
-    fill(panels, groups.map((sweeps) =>
-      html("div", { style: `--panels: ${sweeps.length}` },
-        html("h3", {}, groupTitle(sweeps[0])),
-        html("div", { class: "panels" }, sweeps.map((sweep) => panel(sweep.lead, "bandwidth", sweep.rail || "any rail"))),
-        colourBars(sweeps[0].lead, "bandwidth")))));
+    fill(
+      panels,
+      groups.map((sweeps) =>
+        html(
+          "div",
+          { style: `--panels: ${sweeps.length}` },
+          html("h3", {}, groupTitle(sweeps[0])),
+          html(
+            "div",
+            { class: "panels" },
+            sweeps.map((sweep) => panel(sweep.lead, "bandwidth", sweep.rail || "any rail")),
+          ),
+          colourBars(sweeps[0].lead, "bandwidth"),
+        ),
+      ),
+    ),
+  );
   watch(["map", "find", "low", "high"], () => {
     const rails = groups.map((sweeps) => sweeps.filter(({ isRail }) => isRail)).filter((sweeps) => sweeps.length > 1);
     const own = rails.find(([{ layer }]) => layer === sweepOf[view.map].layer) ?? rails.at(0);
-    fill(overview,
+    fill(
+      overview,
       html("h3", {}, own ? `Hosts by rail, ${own[0].layer}` : "Hosts by layer"),
       remark("Each host's median in its worse direction. Hosts that fall short come first."),
-      hostsByRail(own ?? groups.map(([first]) => first).filter(({ role }) => role !== "cross")));
+      hostsByRail(own ?? groups.map(([first]) => first).filter(({ role }) => role !== "cross")),
+    );
   });
   return card("rails", layers.length > 1 ? "Layers and rails" : "Rails", panels, overview);
 }

@@ -24,7 +24,10 @@ import { arrange, badness, blockAt } from "./field.js";
  * @property {Float32Array} worst Its badness; -Infinity where the page holds no value of that cell.
  */
 
-/** Close up, a pair that the page does not hold is dimmed, so that its colour is not taken for its value. @param {number} colour */
+/**
+ * Close up, a pair that the page does not hold is dimmed, so that its colour is not taken for its value.
+ * @param {number} colour
+ */
 const dimmed = (colour) => (colour >> 1) & 0x7f7f7f;
 
 /**
@@ -70,7 +73,13 @@ export function rasterize(field, pixels, sight) {
   const frame = frameFor(field, pixels, sight);
   const cells = frame.side ** 2;
   const worst = new Float32Array(cells).fill(-Infinity);
-  const raster = { frame, values: new Float32Array(cells), from: new Uint16Array(cells), to: new Uint16Array(cells), worst };
+  const raster = {
+    frame,
+    values: new Float32Array(cells),
+    from: new Uint16Array(cells),
+    to: new Uint16Array(cells),
+    worst,
+  };
   const highs = field.summary.paths.map((path) => path?.scale[1] ?? 1);
   const { values, pairs, hosts, members } = field;
 
@@ -109,7 +118,10 @@ function repaint(canvas, side, draw) {
   canvas.getContext("2d")?.putImageData(image, 0, 0);
 }
 
-/** Pairs without a value stay clear, and show the hatching behind. @param {HTMLCanvasElement} canvas @param {Field} field @param {Raster} raster */
+/**
+ * Pairs without a value stay clear, and show the hatching behind.
+ * @param {HTMLCanvasElement} canvas @param {Field} field @param {Raster} raster
+ */
 export function paintCells(canvas, field, { frame, values, from, to, worst }) {
   const scales = scalesOf(field.map, field.measure);
   repaint(canvas, frame.side, (pixels) => {
@@ -125,7 +137,10 @@ export function paintCells(canvas, field, { frame, values, from, to, worst }) {
   });
 }
 
-/** Dims all but the marked pairs. @param {HTMLCanvasElement} canvas @param {Frame} frame @param {[number, number][]} marks */
+/**
+ * Dims all but the marked pairs.
+ * @param {HTMLCanvasElement} canvas @param {Frame} frame @param {[number, number][]} marks
+ */
 export function paintVeil(canvas, frame, marks) {
   const everything = !marks.length || marks.some(([from, to]) => from === ANY && to === ANY);
   repaint(canvas, everything ? 1 : frame.side, (pixels) => {

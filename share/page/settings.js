@@ -24,15 +24,23 @@ function settingsGroup(title, facts) {
   });
   const given = rows.filter(([, text]) => text);
   const columns = Array.from({ length: Math.ceil(given.length / SETTINGS_A_COLUMN) }, (_, column) =>
-    definitions(given.slice(column * SETTINGS_A_COLUMN, (column + 1) * SETTINGS_A_COLUMN)));
+    definitions(given.slice(column * SETTINGS_A_COLUMN, (column + 1) * SETTINGS_A_COLUMN)),
+  );
   return columns.length > 0 && html("div", {}, html("h3", {}, title), html("div", { class: "columns" }, columns));
 }
 
 export function settingsSection() {
   const nccl = data.hosts.find(({ facts }) => facts?.nccl)?.facts?.nccl;
-  return card("settings", "Settings", html("div", { class: "columns" },
-    settingsGroup("Options", data.settings),
-    settingsGroup("Software", { ...data.software, "this page": `fabricmap ${data.version}` }),
-    settingsGroup("Timer", data.timer),
-    settingsGroup("NCCL", asFacts(nccl?.settings))));
+  return card(
+    "settings",
+    "Settings",
+    html(
+      "div",
+      { class: "columns" },
+      settingsGroup("Options", data.settings),
+      settingsGroup("Software", { ...data.software, "this page": `fabricmap ${data.version}` }),
+      settingsGroup("Timer", data.timer),
+      settingsGroup("NCCL", asFacts(nccl?.settings)),
+    ),
+  );
 }

@@ -22,14 +22,16 @@ function sweepCurves(sweep, valueOf, measure) {
     points: sweep.maps.flatMap((map) => {
       const y = valueOf(map);
       if (y === undefined || (overSizes && data.maps[map].window !== window)) return [];
-      return [{
-        x: overSizes ? data.maps[map].size : data.maps[map].window,
-        y,
-        title: `${formatLoad(map)}: ${formatValue(measure, y)}`,
-        ringed: measure === "bandwidth" && map === sweep.plateau,
-        current: map === view.map,
-        click: () => setView({ map }),
-      }];
+      return [
+        {
+          x: overSizes ? data.maps[map].size : data.maps[map].window,
+          y,
+          title: `${formatLoad(map)}: ${formatValue(measure, y)}`,
+          ringed: measure === "bandwidth" && map === sweep.plateau,
+          current: map === view.map,
+          click: () => setView({ map }),
+        },
+      ];
     }),
   }));
 }
@@ -54,10 +56,14 @@ export function sweepSection() {
   watch(["map"], () => {
     const sweep = sweepOf[view.map];
     if (sweep.maps.length < 2) return void fill(body, remark(`${sweep.title} has one size and window.`));
-    fill(body,
+    fill(
+      body,
       html("p", { id: "plateau" }, sweep.verdict),
       html("div", { class: "charts" }, sweepCharts(sweep)),
-      remark("The ring marks the smallest size and window within 5% of the best. Click a point, or move the slider above the heatmap, to see its map."));
+      remark(
+        "The ring marks the smallest size and window within 5% of the best. Click a point, or move the slider above the heatmap, to see its map.",
+      ),
+    );
   });
   return card("sweep", "Sweep", body);
 }

@@ -47,23 +47,42 @@ export function createTable(columns, firstRows = 10) {
       return sample === undefined ? [] : [{ column, kind: typeof column.value(sample) }];
     });
     const headings = shown.map(({ column, kind }) =>
-      html("th", { class: kind, "aria-sort": sorter === column && (sign > 0 ? "ascending" : "descending") },
-        html("button", { click: () => sortBy(column) }, column.title)));
+      html(
+        "th",
+        { class: kind, "aria-sort": sorter === column && (sign > 0 ? "ascending" : "descending") },
+        html("button", { click: () => sortBy(column) }, column.title),
+      ),
+    );
     const lines = keyed.slice(0, limit).map(({ row }) =>
-      html("tr", {}, shown.map(({ column, kind }) => {
-        const value = column.value(row);
-        return html("td", { class: kind }, !isBlank(value) && (column.show?.(value, row) ?? String(value)));
-      })));
+      html(
+        "tr",
+        {},
+        shown.map(({ column, kind }) => {
+          const value = column.value(row);
+          return html("td", { class: kind }, !isBlank(value) && (column.show?.(value, row) ?? String(value)));
+        }),
+      ),
+    );
     const more = () => {
       limit *= 10;
       draw();
     };
-    fill(element,
-      html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, lines))),
+    fill(
+      element,
+      html(
+        "div",
+        { class: "scroll" },
+        html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, lines)),
+      ),
       rows.length > limit &&
-        html("p", { class: "remark" }, `${formatCount(limit)} of ${formatCount(rows.length)} rows `,
-          html("button", { class: "link", click: more }, "Show more")),
-      !rows.length && html("p", { class: "remark" }, "Nothing to list."));
+        html(
+          "p",
+          { class: "remark" },
+          `${formatCount(limit)} of ${formatCount(rows.length)} rows `,
+          html("button", { class: "link", click: more }, "Show more"),
+        ),
+      !rows.length && html("p", { class: "remark" }, "Nothing to list."),
+    );
   }
 
   /** @param {Row[]} next */
@@ -81,5 +100,9 @@ export function findingBadge(index) {
     selectFinding(index);
     reveal("top");
   };
-  return html("button", { class: `badge ${toneOf(findings[index])}`, title: findings[index].summary, click }, String(index + 1));
+  return html(
+    "button",
+    { class: `badge ${toneOf(findings[index])}`, title: findings[index].summary, click },
+    String(index + 1),
+  );
 }

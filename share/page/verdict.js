@@ -13,7 +13,10 @@ const VERDICTS = {
 
 function describeScope() {
   const layers = [...new Set(data.sweeps.map(({ layer }) => layer))];
-  const rails = Math.max(0, ...layers.map((name) => wideSweeps.filter(({ layer, isRail }) => isRail && layer === name).length));
+  const rails = Math.max(
+    0,
+    ...layers.map((name) => wideSweeps.filter(({ layer, isRail }) => isRail && layer === name).length),
+  );
   const switches = data.fabric?.switches ?? [];
   const adapters = switches.reduce((sum, { adapters }) => sum + adapters.length, 0);
   return [
@@ -24,15 +27,18 @@ function describeScope() {
     formatMoment(data.started),
     data.seconds && `took ${formatSeconds(data.seconds)}`,
     data.baseline && `compared with ${formatMoment(data.baseline.started) || "an earlier run"}`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** @param {number} map */
 function keyFigures(map) {
   const rates = mainSummary(map, "bandwidth");
   const paths = data.maps[map].fields.bandwidth.paths;
-  const [values, failures] = [paths.map((path) => path?.values), paths.map((path) => path?.failures)]
-    .map(([network = 0, inside = 0]) => network + inside);
+  const [values, failures] = [paths.map((path) => path?.values), paths.map((path) => path?.failures)].map(
+    ([network = 0, inside = 0]) => network + inside,
+  );
   const members = sweepOf[map].members.length;
   const share = (values + failures) / (members * (members - 1));
   /** @param {import("./data.js").Measure} measure @param {number | null | undefined} value */
@@ -52,13 +58,24 @@ export function showVerdict() {
   const doubtful = tone === "good" && data.diagnosis.notes.some(({ warns }) => warns);
   const figures = html("div", { class: "figures" });
   document.title = `${data.headline} · fabricmap`;
-  fill(byId("verdict"),
-    svg("svg", { viewBox: "0 0 40 40", class: `sign ${doubtful ? "warn" : tone}`, "aria-hidden": "true" },
-      svg("circle", { cx: 20, cy: 20, r: 20 }), svg("path", { d: sign })),
+  fill(
+    byId("verdict"),
+    svg(
+      "svg",
+      { viewBox: "0 0 40 40", class: `sign ${doubtful ? "warn" : tone}`, "aria-hidden": "true" },
+      svg("circle", { cx: 20, cy: 20, r: 20 }),
+      svg("path", { d: sign }),
+    ),
     html("div", { class: "words" }, html("h1", {}, data.headline), html("p", {}, describeScope())),
-    figures);
+    figures,
+  );
   if (!data.maps.length) return;
   watch(["map"], () =>
-    fill(figures, keyFigures(view.map).map(([name, value]) =>
-      value && html("div", { title: mapTitle(view.map) }, html("b", {}, value), name))));
+    fill(
+      figures,
+      keyFigures(view.map).map(
+        ([name, value]) => value && html("div", { title: mapTitle(view.map) }, html("b", {}, value), name),
+      ),
+    ),
+  );
 }

@@ -68,7 +68,8 @@ function readFragment() {
 export const view = readFragment();
 
 /** @param {View} other */
-const keysThatDiffer = (other) => /** @type {(keyof View)[]} */ (Object.keys(view)).filter((key) => view[key] !== other[key]);
+const keysThatDiffer = (other) =>
+  /** @type {(keyof View)[]} */ (Object.keys(view)).filter((key) => view[key] !== other[key]);
 
 function writeFragment() {
   const fragment = new URLSearchParams(keysThatDiffer(DEFAULT_VIEW).map((key) => [key, String(view[key])]));
@@ -88,7 +89,8 @@ export function watch(keys, draw) {
 /** @param {Partial<View>} change */
 export function setView(change) {
   const otherMeasure = change.measure && change.measure !== view.measure;
-  const otherMembers = change.map !== undefined && sweepOf[change.map]?.members.length !== sweepOf[view.map]?.members.length;
+  const otherMembers =
+    change.map !== undefined && sweepOf[change.map]?.members.length !== sweepOf[view.map]?.members.length;
   const next = settle({ ...view, ...(otherMeasure && { low: 0, high: 0 }), ...(otherMembers && WHOLE), ...change });
   const changed = keysThatDiffer(next);
   Object.assign(view, next);
