@@ -22,6 +22,10 @@ target_link_libraries(tracer PRIVATE cli)
 if(MPI_C_FOUND)
   fabricmap_unit_tests(unit/measuring engine)
 
+  get_target_property(map_sources fabricmap SOURCES)
+  add_executable(fabricmap-pretend-gpus beds/pretend_gpus.c ../src/transport/nccl_absent.c ${map_sources})
+  target_link_libraries(fabricmap-pretend-gpus PRIVATE $<TARGET_PROPERTY:fabricmap,LINK_LIBRARIES>)
+
   add_library(meddler MODULE beds/meddler.c)
   target_link_libraries(meddler PRIVATE MPI::MPI_C)
 endif()

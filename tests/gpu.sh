@@ -22,6 +22,6 @@ fi
 
 export PYTHONDONTWRITEBYTECODE=1
 status=0
-python3 -m pytest tests/system/test_on_gpu.py "$@" || status=1
+python3 -m pytest tests/system/test_on_gpu.py --capture=no "$@" || status=1
 python3 tests/bench/gpu.py || status=1
 exit "$status"

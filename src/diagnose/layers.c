@@ -66,8 +66,8 @@ static bool explains(const Run *run, const Finding *finding, const GpuCase *gpu)
     Place place = place_of(run, finding);
     if (place.host != &run->hosts[gpu->host])
         return false;
-    /* The GPUs of a dead adapter crowd onto the others. */
-    if (finding->problem == PROBLEM_DEAD && gpu->finding.problem == PROBLEM_SLOW)
+    /* The GPUs of a dead adapter crowd onto the others, whose rails may not reach their partners. */
+    if (finding->problem == PROBLEM_DEAD && gpu->finding.problem != PROBLEM_CORRUPT)
         return finding->kind == KIND_ENDPOINT;
     bool same_port = *place.port && strcmp(place.port, gpu->port) == 0;
     if (finding->kind != KIND_ENDPOINT || finding->problem != gpu->finding.problem)

@@ -158,6 +158,16 @@ static void report_slowness(const Run *run, const Slowness *kind, LayerRate slow
     free(measured);
 }
 
+/* With a rank for each, they divide its rate among them. */
+static double gpus_on_a_port(const Run *run)
+{
+    double most = 1;
+    for (size_t host = 0; host < run->host_count; host++)
+        most = fmax(most, (double)json_object_size(json_object_get(run->hosts[host].facts, "gpus")) /
+                              fmax(1, (double)active_port_count(run, host)));
+    return most;
+}
+
 void find_slow_layers(const Run *run, Findings *findings)
 {
     static const Slowness in_nccl = {"NCCL is slow by its settings", "nccl",
@@ -180,7 +190,7 @@ void find_slow_layers(const Run *run, Findings *findings)
     bool nccl_lags = rates.nccl.layer && rates.nccl.rate < FAR_SLOWER * beneath.rate;
     if (nccl_lags && (rates.gpu_memory.layer || uses_sockets(run, 0)))
         report_slowness(run, &in_nccl, rates.nccl, beneath, findings);
-    else if (best.layer && best.rate < FAR_SLOWER * rates.host_memory.rate)
+    else if (best.layer && best.rate * gpus_on_a_port(run) < FAR_SLOWER * rates.host_memory.rate)
         report_slowness(run, &from_gpus, best, rates.host_memory, findings);
 }
 

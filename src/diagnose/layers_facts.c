@@ -123,6 +123,12 @@ static bool has_acs(const json_t *device)
     return json_is_true(json_object_get(json_object_get(device, "pcie"), "acs"));
 }
 
+/* Further away NCCL goes through host memory by choice. */
+static bool is_near(const char *distance)
+{
+    return strcmp(distance, "PIX") == 0 || strcmp(distance, "PXB") == 0;
+}
+
 bool blame_gpudirect(const Run *run, size_t host, int gpu, Finding *finding)
 {
     const json_t *own = run->hosts[host].facts, *facts = gpu_facts(run, host, gpu);
@@ -136,16 +142,23 @@ bool blame_gpudirect(const Run *run, size_t host, int gpu, Finding *finding)
     if (strcmp(fact_text(own, "gpudirect"), "none") == 0)
         found = add_cause(finding, xstrdup("The host has neither nvidia-peermem nor dma-buf."),
                           xstrdup("Load nvidia-peermem, or install NVIDIA's open kernel modules."));
-    else if (*port && json_is_false(json_object_get(nccl_facts_of(run, host), "gpudirect")))
+    else if (is_near(distance) && json_is_false(json_object_get(nccl_facts_of(run, host), "gpudirect")))
         found = add_cause(finding, xstrdup("NCCL received through host memory, not by GPUDirect RDMA."),
                           xstrdup("Check that nvidia-peermem is loaded, and NCCL_NET_GDR_LEVEL."));
-    if (strcmp(distance, "SYS") == 0 || strcmp(distance, "NODE") == 0)
-        found = add_cause(
-            finding,
-            xformat("The active adapter nearest to GPU %d is %s, on another PCIe root complex (%s).", gpu,
-                    port, distance),
-            xformat("Look for a nearer adapter that is down or missing (nvidia-smi topo -m)."));
     return found;
+}
+
+bool blame_far_port(const Run *run, size_t host, int gpu, Finding *finding)
+{
+    const json_t *facts = gpu_facts(run, host, gpu);
+    const char *distance = fact_text(facts, "port_distance");
+    const char *usual = fact_text(gpu_facts(run, (host + 1) % run->host_count, gpu), "port_distance");
+    return is_near(usual) && *distance && !is_near(distance) &&
+           add_cause(
+               finding,
+               xformat("The active adapter nearest to GPU %d is %s, which is not on its PCIe switch (%s).",
+                       gpu, fact_text(facts, "nearest_port"), distance),
+               xstrdup("Look for a nearer adapter that is down or missing (nvidia-smi topo -m)."));
 }
 
 static const char *setting_of(const Run *run, size_t host, const char *name)

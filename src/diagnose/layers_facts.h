@@ -15,6 +15,7 @@ size_t active_port_count(const Run *run, size_t host);
  * They return whether there was one. */
 bool blame_gpu_link(const Run *run, size_t host, int gpu, Finding *finding);
 bool blame_gpudirect(const Run *run, size_t host, int gpu, Finding *finding);
+bool blame_far_port(const Run *run, size_t host, int gpu, Finding *finding);
 bool blame_nccl_settings(const Run *run, size_t host, Finding *finding);
 
 /* Notes the GPUs and hosts that differ from their peers. */

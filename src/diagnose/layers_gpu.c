@@ -69,7 +69,7 @@ static bool uses_port(const Run *run, const Endpoint *endpoint, const char *port
         return strcmp(endpoint->port, port) == 0;
     const json_t *carriers = json_object_get(run->hosts[endpoint->host].facts, "mpi_traffic");
     return active_port_count(run, endpoint->host) <= 1 ||
-           (json_object_size(carriers) == 1 && json_object_get(carriers, port));
+           (json_object_size(carriers) == 1 && host_mpi_may_use(&run->hosts[endpoint->host], port));
 }
 
 /* The map in which the same GPU, or from host memory the same adapter, did best, if that was well. */
@@ -152,12 +152,18 @@ static void blame_software(const Run *run, const GpuCase *gpu, Finding *finding)
                                         "settings, with a healthy host's.");
 }
 
+static bool tell_causes(const Run *run, const GpuCase *gpu, Finding *finding)
+{
+    bool found = blame_gpu_link(run, gpu->host, gpu->gpu, finding);
+    found |= blame_gpudirect(run, gpu->host, gpu->gpu, finding);
+    return blame_far_port(run, gpu->host, gpu->gpu, finding) || found;
+}
+
 static void blame_path(const Run *run, const GpuCase *gpu, Finding *finding)
 {
     finding->summary = xformat("%s %s only from GPU memory: its GPUDirect path", run->hosts[gpu->host].name,
                                symptom(finding->problem));
-    bool found = blame_gpu_link(run, gpu->host, gpu->gpu, finding);
-    if (!blame_gpudirect(run, gpu->host, gpu->gpu, finding) && !found)
+    if (!tell_causes(run, gpu, finding))
         finding->action =
             xformat("Check the path from GPU %d to its adapter: PCIe links, ACS, the IOMMU and the "
                     "nvidia-peermem module. Leave the cable in.",
@@ -175,8 +181,7 @@ static void leave_open(const Run *run, const GpuCase *gpu, Finding *finding)
     *APPEND(finding->alternatives.items, finding->alternatives.count) = xformat("%s/gpu%d", host, gpu->gpu);
     amend_text(&finding->evidence, " ",
                xstrdup("No measurement from host memory tells the cable from the path to the GPU."));
-    blame_gpu_link(run, gpu->host, gpu->gpu, finding);
-    blame_gpudirect(run, gpu->host, gpu->gpu, finding);
+    tell_causes(run, gpu, finding);
     amend_text(
         &finding->action, " ",
         xstrdup("Measure this adapter from host memory (--layers verbs) before its cable is touched."));

@@ -41,7 +41,7 @@ void offers_before_mpi(const Settings *settings, int slot)
 {
     for (size_t i = 0; i < layer_count; i++)
         if (layers[i].transport->before_mpi && offers_is_wanted(settings, i))
-            layers[i].transport->before_mpi(&layers[i], slot < 0 ? 0 : slot);
+            layers[i].transport->before_mpi(&layers[i], slot < 0 || settings->split ? 0 : slot);
 }
 
 static LayerCall layer_call(const Settings *settings, size_t layer)
@@ -197,6 +197,18 @@ static ExitCode choose_lanes(Trial *trial)
     return skip_or_refuse(trial);
 }
 
+/* A node with no NVIDIA driver, which is when it lacks this fact, may be meant to have no GPU. */
+static void excuse_hosts_without_gpus(const Trial *trial)
+{
+    const Run *run = trial->roster->run;
+    for (size_t host = 0; host < run->host_count; host++) {
+        if (!json_object_get(run->hosts[host].facts, "gpudirect")) {
+            free(trial->failures[host]);
+            trial->failures[host] = NULL;
+        }
+    }
+}
+
 static ExitCode open_lanes(const Trial *trial, Offers *all)
 {
     if (!buffers_fit(trial->roster, trial->settings, &trial->offers, trial->error))
@@ -217,7 +229,9 @@ static ExitCode open_lanes(const Trial *trial, Offers *all)
     free(works);
     ExitCode code = tolerate(trial, replies);
     const Layer *layer = &layers[trial->layer];
-    if (!run->map_count && !layer_uses_gpu(layer))
+    if (layer_uses_gpu(layer))
+        excuse_hosts_without_gpus(trial);
+    if (!run->map_count)
         gaps_book_hosts(run, layer->name, trial->failures, working);
     return code;
 }

@@ -10,7 +10,8 @@
 #include <math.h>
 #include <stdint.h>
 
-enum { RUN_FORMAT = 1, RUN_MOST_MEMBERS = 65536, RUN_MOST_MAPS = 4096, NO_GPU = -1 };
+/* A map is four mapped files, and Linux allows a process 65,530 mappings. */
+enum { RUN_FORMAT = 1, RUN_MOST_MEMBERS = 65536, RUN_MOST_MAPS = 12288, NO_GPU = -1 };
 
 /* The numbers are those in the status matrices. */
 typedef enum {

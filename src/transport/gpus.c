@@ -1,5 +1,8 @@
 #include "transport/gpus.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static void take(const Gpus *gpus, size_t position, size_t rail, Lanes *lanes)
 {
     lanes->items[lanes->count++] = (Lane){.rail = (int)rail, .gpu = gpus->items[position].number};
@@ -7,7 +10,8 @@ static void take(const Gpus *gpus, size_t position, size_t rail, Lanes *lanes)
 
 bool gpus_deal(const Gpus *gpus, const Placement *placement, Lanes *lanes)
 {
-    size_t slot = (size_t)placement->slot, slots = (size_t)placement->slots;
+    size_t slot = placement->split ? 0 : (size_t)placement->slot;
+    size_t slots = placement->split ? 1 : (size_t)placement->slots;
     if (gpus->count >= slots) {
         for (size_t position = slot; position < gpus->count; position += slots)
             take(gpus, position, position, lanes);
@@ -26,6 +30,14 @@ static int compare_ports(const Gpu *gpu, const Port *one, const Port *other)
     return farther ? farther : (one->data_rate < other->data_rate) - (one->data_rate > other->data_rate);
 }
 
+/* Like nodes agree in this, even where their adapters' names differ. */
+static int by_slot(const void *one, const void *other)
+{
+    const Port *a = *(const Port *const *)one, *b = *(const Port *const *)other;
+    int order = strcmp(a->pci.address, b->pci.address);
+    return order ? order : strverscmp(a->name, b->name);
+}
+
 const Port *gpu_nearest_port(const Gpu *gpu, const Ports *ports)
 {
     const Port *equals[MOST_LANES];
@@ -37,5 +49,38 @@ const Port *gpu_nearest_port(const Gpu *gpu, const Ports *ports)
         if (order <= 0 && count < MOST_LANES)
             equals[count++] = port;
     }
+    qsort((void *)equals, count, sizeof *equals, by_slot);
     return count ? equals[(size_t)gpu->number % count] : NULL;
+}
+
+static const Lane *ready_lane(const Lanes *lanes, const Port *port)
+{
+    for (size_t i = 0; i < lanes->count; i++)
+        if (lanes->items[i].state == LANE_READY && strcmp(lanes->items[i].port, port->name) == 0)
+            return &lanes->items[i];
+    return NULL;
+}
+
+void gpus_take_ports(const Gpus *gpus, const Placement *placement, Ports *ports, Lanes *lanes)
+{
+    for (size_t i = 0; i < ports->count; i++)
+        if (!ready_lane(lanes, &ports->items[i]))
+            ports->items[i].state = PORT_DOWN;
+    Lanes own = {0};
+    gpus_deal(gpus, placement, &own);
+    for (size_t i = 0; i < own.count; i++) {
+        Lane *lane = &own.items[i], dealt = *lane;
+        const Gpu *gpu = gpus->items;
+        while (gpu->number != dealt.gpu)
+            gpu++;
+        const Port *port = gpu_nearest_port(gpu, ports);
+        if (!port) {
+            own.count = 0;
+            break;
+        }
+        *lane = *ready_lane(lanes, port);
+        lane->rail = dealt.rail;
+        lane->gpu = dealt.gpu;
+    }
+    *lanes = own;
 }

@@ -30,4 +30,8 @@ bool gpus_deal(const Gpus *gpus, const Placement *placement, Lanes *lanes);
 /* The active port that is nearest to the GPU, or NULL. Equally near ports go to the GPUs in turn. */
 const Port *gpu_nearest_port(const Gpu *gpu, const Ports *ports);
 
+/* Turns the lanes of a host's ports into a lane for each of the rank's GPUs, on the nearest port that is
+ * ready; or into none. The other `ports` are marked as down. */
+void gpus_take_ports(const Gpus *gpus, const Placement *placement, Ports *ports, Lanes *lanes);
+
 extern const Memory cuda_memory;

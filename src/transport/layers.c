@@ -15,6 +15,7 @@ const Layer layers[] = {
     {"mpi-d2h", &mpi_transport, &cuda_memory, &host_memory, .on_request = true},
     {"nccl", &nccl_transport, &cuda_memory, &cuda_memory, .maps_inside = true},
     {"verbs", &verbs_transport, &host_memory, &host_memory},
+    {"verbs-gpu", &verbs_transport, &cuda_memory, &cuda_memory},
 };
 
 const size_t layer_count = COUNT_OF(layers);

@@ -1,5 +1,10 @@
 #include "transport/nccl_options.h"
 
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 const char *const collective_names[] = {
     "all-reduce", "all-gather", "reduce-scatter", "broadcast", "all-to-all", "none", NULL};
 
@@ -14,3 +19,25 @@ static const Option options[] = {
 
 NcclChoices nccl_choices;
 const OptionGroup nccl_options = {"The nccl layer", options, &nccl_choices};
+
+/* With no "=" in front, NCCL would take mlx5_1 to mean mlx5_10 too. */
+static bool set_exact_list(const char *variable, const Lanes *lanes, bool rdma)
+{
+    char *list = NULL;
+    for (size_t i = 0; i < lanes->count; i++) {
+        if ((strchr(lanes->items[i].port, ':') != NULL) != rdma)
+            continue;
+        char *longer = xformat("%s%s%s", list ? list : "", list ? "," : "=", lanes->items[i].port);
+        free(list);
+        list = longer;
+    }
+    bool any = list && setenv(variable, list, true) == 0;
+    free(list);
+    return any;
+}
+
+void nccl_follow_rails(const Lanes *named)
+{
+    if (!set_exact_list("NCCL_IB_HCA", named, true) && set_exact_list("NCCL_SOCKET_IFNAME", named, false))
+        setenv("NCCL_IB_DISABLE", "1", true);
+}

@@ -8,6 +8,9 @@ typedef struct {
     Series collective_sizes;
 } NcclChoices;
 
+/* Holds NCCL to the lanes that --rails names, through its variables. */
+void nccl_follow_rails(const Lanes *named);
+
 extern NcclChoices nccl_choices;
 extern const OptionGroup nccl_options;
 extern const char *const collective_names[]; /* by CollectiveKind */

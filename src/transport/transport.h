@@ -36,6 +36,7 @@ typedef struct {
 /* A rank's place in the job. */
 typedef struct {
     int slot, slots;    /* its number among its host's ranks, and their count */
+    bool split;         /* one of two ranks that act for the same endpoints */
     const char *rails;  /* its --rails, or NULL */
     const Lane *pinned; /* the one of them that its MPI is held to, or NULL */
 } Placement;

@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Device *device;
 static Error error;
@@ -95,6 +96,19 @@ static void check_collective(Collective call)
     free(values);
 }
 
+/* Only some drivers can, so a refusal is no failure. */
+static void check_dmabuf(void)
+{
+    enum { BYTES = 3 << 20 };
+    Lane lane = {.gpu = device->gpu->number};
+    void *buffer = cuda_memory.allocate(&lane, BYTES, &error);
+    REQUIRE(buffer);
+    int descriptor = cuda_memory.export_dmabuf(&lane, buffer, BYTES, &error);
+    REQUIRE(descriptor < 0 || (lseek(descriptor, 0, SEEK_END) >= BYTES && close(descriptor) == 0));
+    printf("dma-buf: %s\n", descriptor < 0 ? error.text : "exported");
+    cuda_memory.release(&lane, buffer, BYTES);
+}
+
 int main(void)
 {
     static const uint64_t sizes[] = {1, 7, 8, 24, 1000, 16384, 65537, 1 << 20, (3 << 20) + 13};
@@ -110,6 +124,7 @@ int main(void)
                               &random);
     for (CollectiveKind kind = 0; kind < COLLECTIVE_KINDS; kind++)
         check_collective(collective_of_size(kind, 100000, 2, 3));
+    check_dmabuf();
     printf("The kernels agree with the host on %d payloads and %d collectives\n", payloads, COLLECTIVE_KINDS);
     return EXIT_SUCCESS;
 }

@@ -45,7 +45,9 @@ def notes(out, kind):
 
 
 def test_the_kernels_agree_with_the_host_and_catch_a_flipped_byte():
-    assert "agree" in succeeded(run(CHECK_KERNELS)).stdout
+    result = succeeded(run(CHECK_KERNELS))
+    print(result.stdout)
+    assert "agree" in result.stdout
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "initcheck", "racecheck", "synccheck"])
@@ -72,14 +74,15 @@ def test_nccl_gives_a_whole_map_and_every_collective(ranks, out):
 def test_the_gpu_and_nccl_describe_themselves(out, tmp_path):
     (tmp_path / "nccl.conf").write_text("NCCL_IB_MERGE_NICS=1\n")
     variables = ["NCCL_PXN_DISABLE=0", "NCCL_DEBUG=WARN", f"NCCL_CONF_FILE={tmp_path / 'nccl.conf'}"]
-    succeeded(nccl(2, out, "--collectives", "none", variables=variables))
+    succeeded(nccl(2, out, "--collectives", "none", "--rails", "lo", variables=variables))
     facts = manifest(out)["hosts"][0]["facts"]
     (gpu,) = facts["gpus"].values()
     listed = run("nvidia-smi", "--query-gpu=name,uuid,pci.bus_id", "--format=csv,noheader").stdout
     assert f"{gpu['model']}, {gpu['uuid']}, 0000{gpu['pcie']['address'].upper()}" in listed
     assert 1e9 < gpu["host_to_device"] < 1e12 and 1e9 < gpu["device_to_host"] < 1e12
     assert (facts["nccl"]["network"], facts["nccl"]["gpudirect"]) == ("Socket", False)
-    wanted = {"NCCL_PXN_DISABLE": "0", "NCCL_IB_MERGE_NICS": "1", "NCCL_MNNVL_ENABLE": "0", "NCCL_DEBUG": "WARN"}
+    wanted = {"NCCL_PXN_DISABLE": "0", "NCCL_IB_MERGE_NICS": "1", "NCCL_MNNVL_ENABLE": "0", "NCCL_DEBUG": "WARN",
+              "NCCL_SOCKET_IFNAME": "=lo"}
     assert wanted.items() <= facts["nccl"]["settings"].items()
     assert "sockets" in notes(out, "nccl")
     assert "collectives" not in manifest(out)["extras"]
@@ -175,4 +178,4 @@ def peak_kibibytes(out, windows):
 def test_memory_does_not_grow_with_the_links(tmp_path):
     few, many = peak_kibibytes(tmp_path / "few", "1"), peak_kibibytes(tmp_path / "many", "1:8")
     print(f"peak memory: {few} KiB after 18 links, {many} KiB after 72")
-    assert many - few < 50 * 1024, "that is more than one open link holds"
+    assert many - few < 100 * 1024, "the peak varies by an open link or two, of 55 MiB each, and no more"

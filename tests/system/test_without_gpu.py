@@ -2,14 +2,14 @@
 from pathlib import Path
 
 import pytest
-from harness import BUILD, diagnosis, local, manifest, netlab, run, succeeded
+from harness import diagnosis, fabricmap, local, manifest, netlab, run, succeeded
 
 pytestmark = pytest.mark.skipif(Path("/dev/nvidiactl").exists(), reason="this machine has NVIDIA's driver")
 REASONS = ("there is no NVIDIA driver", "built without")
 
 
 def test_the_program_needs_no_gpu_library_to_start():
-    needed = succeeded(run("ldd", BUILD / "fabricmap")).stdout
+    needed = succeeded(run("ldd", fabricmap()[-1])).stdout
     assert "libmpi" in needed and "cuda" not in needed and "nccl" not in needed
 
 
@@ -19,11 +19,11 @@ def test_the_layers_are_skipped_with_a_note(out):
     assert [each["layer"] for each in manifest(out)["maps"]] == ["mpi"]
     assert manifest(out)["settings"]["collectives"] == "all-reduce, broadcast"
     notes = [note["text"] for note in diagnosis(out)["notes"] if note["kind"] == "skipped"]
-    for layer in "mpi-gpu", "nccl":
+    for layer in "mpi-gpu", "nccl", "verbs-gpu":
         assert any(layer in text and any(reason in text for reason in REASONS) for text in notes)
 
 
-@pytest.mark.parametrize("layer", ["mpi-gpu", "nccl"])
+@pytest.mark.parametrize("layer", ["mpi-gpu", "nccl", "verbs-gpu"])
 def test_a_layer_that_is_asked_for_names_the_hosts(layer, out):
     result = succeeded(netlab("--hosts 2", "--layers", f"mpi,{layer}", "--output", out), 1)
     assert f"the layer {layer} cannot run on n00, n01: " in result.stderr
@@ -31,4 +31,5 @@ def test_a_layer_that_is_asked_for_names_the_hosts(layer, out):
 
 
 def test_an_unknown_collective_is_refused():
-    assert "'gather' is not one of all-reduce," in succeeded(run(BUILD / "fabricmap", "--collectives", "gather"), 2).stderr
+    result = succeeded(run(*fabricmap(), "--collectives", "gather"), 2)
+    assert "'gather' is not one of all-reduce," in result.stderr

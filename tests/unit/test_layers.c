@@ -299,7 +299,15 @@ TEST(gpus_that_are_all_slow_are_a_note)
     assert_contains(only_a_note("gpu"), "GPUDirect");
 }
 
-TEST(and_a_finding_once_the_facts_show_why)
+TEST(gpus_that_divide_an_adapter_among_them_are_healthy)
+{
+    start("mpi nccl", HOSTS);
+    change(ANY, "{'ports':{'mlx5_1:1':{'state':'down'}},'gpus':{'2':{},'3':{'pcie':{'acs':true}}}}");
+    set_rate("nccl", ANY, ANY, LINE / 4);
+    assert_string_equal(only_a_note("gpu"), "");
+}
+
+TEST(gpus_that_are_all_slow_are_a_finding_once_the_facts_show_why)
 {
     start(ALL_LAYERS, HOSTS);
     set_rate("mpi-gpu nccl verbs-gpu", ANY, ANY, LINE / 4);
@@ -423,7 +431,8 @@ int main(void)
         cmocka_unit_test_teardown(a_setting_that_keeps_all_on_sockets_is_named, tear_down),
         cmocka_unit_test_teardown(sockets_where_there_is_no_rdma_are_a_note, tear_down),
         cmocka_unit_test_teardown(gpus_that_are_all_slow_are_a_note, tear_down),
-        cmocka_unit_test_teardown(and_a_finding_once_the_facts_show_why, tear_down),
+        cmocka_unit_test_teardown(gpus_that_divide_an_adapter_among_them_are_healthy, tear_down),
+        cmocka_unit_test_teardown(gpus_that_are_all_slow_are_a_finding_once_the_facts_show_why, tear_down),
         cmocka_unit_test_teardown(a_dead_pair_in_every_layer_is_one_finding, tear_down),
         cmocka_unit_test_teardown(so_is_a_dead_rail, tear_down),
         cmocka_unit_test_teardown(a_gpu_that_can_send_but_not_receive_is_one_finding, tear_down),

@@ -49,7 +49,9 @@ static ExitCode take_part(Request *request, const Error *refusal)
     if (!placed) /* it may have no way to reach rank 0 */
         launch_abort(error_print(PROGRAM, &misplaced, EXIT_BAD_INPUT), timeout);
     Worker worker = {.refusal = refusal,
-                     .placement = {.rails = request->settings.rails, .pinned = pin.held ? &pin.lane : NULL}};
+                     .placement = {.split = request->settings.split,
+                                   .rails = request->settings.rails,
+                                   .pinned = pin.held ? &pin.lane : NULL}};
     Control *control = worker.control = control_open(timeout, ISOLATION_SECONDS + request->settings.duration,
                                                      pin.rails, worker_handle, &worker);
     ExitCode code;

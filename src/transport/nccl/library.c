@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "transport/nccl_log.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -51,6 +52,9 @@ bool nccl_load(Error *error)
         return true;
     if (!library_load("libnccl.so.2", symbols, COUNT_OF(symbols), &nccl, error))
         return FAIL(error, "NCCL cannot be loaded (%s)", error->text);
+    /* Each communicator has new threads. Without this and malloc_trim, their heaps keep megabytes for every
+     * link that there has been. */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     nccl_log_capture();
     drop_harmful_settings();
     /* This has NCCL copy its configuration files into the environment: they too are the user's settings. */
@@ -118,6 +122,7 @@ Poll nccl_poll_stream(ncclComm_t communicator, cudaStream_t stream, Error *error
 static void *abort_communicator(void *communicator)
 {
     nccl.ncclCommAbort(communicator);
+    malloc_trim(0);
     retirements.running--;
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "transport/nccl_options.h"
+#include "transport/rails.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -28,6 +29,16 @@ typedef struct {
     void *signals;
 } Link;
 
+static bool follow_rails(const char *list, Error *error)
+{
+    Ports ports = ports_read(SYSFS);
+    Lanes named = {0};
+    bool ok = rails_survey(SYSFS, &ports, list, &named, error);
+    nccl_follow_rails(&named);
+    ports_free(&ports);
+    return ok;
+}
+
 static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error)
 {
     (void)layer;
@@ -40,7 +51,7 @@ static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes,
             "%d ranks share %zu GPU%s, which NCCL refuses. Start no more ranks than there are GPUs, or "
             "give each rank its own NCCL_HOSTID",
             placement->slots, gpus->count, text_plural(gpus->count));
-    return nccl_load(error);
+    return (!placement->rails || follow_rails(placement->rails, error)) && nccl_load(error);
 }
 
 /* Polls until the last call is over, or for `seconds`. */

@@ -1,6 +1,7 @@
 #include "transport/verbs/station.h"
 
 #include "base/alloc.h"
+#include "transport/gpus.h"
 #include "transport/rails.h"
 
 #include <errno.h>
@@ -52,7 +53,9 @@ static bool any_fit(const Lanes *lanes, Error *error)
 
 bool station_survey(const Layer *layer, const Placement *placement, Lanes *lanes, Error *error)
 {
-    (void)layer;
+    const Gpus *gpus = layer_uses_gpu(layer) ? gpus_visible(error) : NULL;
+    if (layer_uses_gpu(layer) && !gpus)
+        return false;
     Ports ports = ports_read(SYSFS);
     /* Before the library is touched, which on a machine without RDMA may print warnings. */
     bool ok = (ports.count || FAIL(error, "there is no RDMA device")) && verbs_load(error) &&
@@ -63,8 +66,13 @@ bool station_survey(const Layer *layer, const Placement *placement, Lanes *lanes
         if (placement->pinned && strcmp(placement->pinned->port, lane->port) == 0)
             lane->affinity = AFFINITY_PINNED;
     }
+    ok = ok && any_fit(lanes, error);
+    if (ok && gpus) {
+        gpus_take_ports(gpus, placement, &ports, lanes);
+        ok = lanes->count || FAIL(error, "no RDMA port is active");
+    }
     ports_free(&ports);
-    return ok && any_fit(lanes, error);
+    return ok;
 }
 
 static struct ibv_mr *register_dmabuf(const VerbsStation *station, const Memory *memory, const Lane *lane,

@@ -5,6 +5,7 @@
 #include "transport/collective_rates.h"
 #include "transport/gpus.h"
 #include "transport/nccl_log.h"
+#include "transport/nccl_options.h"
 
 #include <stdio.h>
 
@@ -57,8 +58,20 @@ TEST(a_gpu_takes_the_nearest_active_port_and_twins_take_one_each)
     Gpu gpu = {0, {.path = "root1/up/switch/p5/g"}}, twin = {1, {.path = "root1/up/switch/p6/h"}};
     assert_string_equal(gpu_nearest_port(&gpu, &(Ports){items, 5})->name, "first");
     assert_string_equal(gpu_nearest_port(&twin, &(Ports){items, 5})->name, "second");
+    items[3].pci.address[0] = '2';
+    items[4].pci.address[0] = '1';
+    assert_string_equal(gpu_nearest_port(&gpu, &(Ports){items, 5})->name, "second");
     assert_string_equal(gpu_nearest_port(&gpu, &(Ports){items, 2})->name, "far");
     assert_null(gpu_nearest_port(&gpu, &(Ports){items + 1, 1}));
+}
+
+TEST(nccl_is_held_to_the_named_ports_or_else_to_the_interfaces)
+{
+    nccl_follow_rails(&(Lanes){{{.port = "mlx5_1:1"}, {.port = "eth0"}, {.port = "mlx5_2:1"}}, 3});
+    assert_string_equal(getenv("NCCL_IB_HCA"), "=mlx5_1:1,mlx5_2:1");
+    nccl_follow_rails(&(Lanes){{{.port = "eth0"}}, 1});
+    assert_string_equal(getenv("NCCL_SOCKET_IFNAME"), "=eth0");
+    assert_string_equal(getenv("NCCL_IB_DISABLE"), "1");
 }
 
 /* Host 0 has a rank for each of two GPUs, host 1 one rank for both, and host 2 two ranks on one. */
@@ -183,6 +196,7 @@ int main(void)
         cmocka_unit_test(every_gpu_is_dealt_once_and_keeps_its_rail),
         cmocka_unit_test(a_gpu_from_the_launcher_is_the_ranks_own_but_a_lone_one_is_shared),
         cmocka_unit_test(a_gpu_takes_the_nearest_active_port_and_twins_take_one_each),
+        cmocka_unit_test(nccl_is_held_to_the_named_ports_or_else_to_the_interfaces),
         cmocka_unit_test(only_a_host_with_a_rank_for_each_gpu_gets_a_map_of_its_inside),
         cmocka_unit_test(expected_outputs_follow_from_the_inputs_and_fit_a_float),
         cmocka_unit_test(rates_are_those_of_nccl_tests),
