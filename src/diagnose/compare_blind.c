@@ -39,6 +39,13 @@ static const char *why_blind_to_fabric(const Question *question)
     return needs_routes && own->routed && !other->routed ? "has no routes" : NULL;
 }
 
+/* `unknown` is "errors" for all of that group, or as "errors.symbol_error" for one. */
+static bool hides_errors(const char *unknown, const json_t *errors)
+{
+    const char *counter = unknown ? strchr(unknown, '.') : NULL;
+    return counter ? json_object_get(errors, counter + 1) != NULL : unknown && strcmp(unknown, "errors") == 0;
+}
+
 /* A counter that is stuck at its maximum or cannot be read never counts as healthy. */
 static bool counted_traffic(json_t *own_port, json_t *other_port)
 {
@@ -47,7 +54,7 @@ static bool counted_traffic(json_t *own_port, json_t *other_port)
     json_t *errors = json_object_get(json_object_get(own_port, "counters"), "errors"), *name;
     size_t i;
     json_array_foreach (json_object_get(counters, "unknown"), i, name) {
-        if (json_is_string(name) && json_object_get(errors, json_string_value(name)))
+        if (hides_errors(json_string_value(name), errors))
             return false;
     }
     return counters && (!received || json_number_value(received) > 0);
@@ -56,6 +63,12 @@ static bool counted_traffic(json_t *own_port, json_t *other_port)
 static json_t *port_facts(const Host *host, const char *port)
 {
     return json_object_get(json_object_get(host->facts, "ports"), port);
+}
+
+static bool trained_alike(json_t *one_port, json_t *other_port)
+{
+    return json_equal(json_object_get(one_port, "data_rate"), json_object_get(other_port, "data_rate")) &&
+           json_equal(json_object_get(one_port, "pcie"), json_object_get(other_port, "pcie"));
 }
 
 bool rests_on_facts(const Finding *finding)
@@ -77,6 +90,10 @@ static const char *why_blind_to_node(const Question *question, const char *part)
         return "has no facts about that host";
     if (port_facts(own, port) && !port_facts(other, port))
         return "did not see that port";
+    /* With too few peers, a diagnosis is silent on a link that is as narrow as it was. */
+    if (question->finding->problem == PROBLEM_SLOW &&
+        trained_alike(port_facts(own, port), port_facts(other, port)))
+        return "shows the same width and speed for that port";
     bool uncounted = question->finding->problem == PROBLEM_ERRORS && port_facts(own, port) &&
                      !counted_traffic(port_facts(own, port), port_facts(other, port));
     return uncounted ? "has no counters from that port under load" : NULL;

@@ -242,7 +242,8 @@ TEST(a_short_run_cannot_clear_a_link_that_flaps)
 TEST(errors_are_fixed_only_by_counters_that_count)
 {
     const char *const counters[] = {"{\"received\": 9}", "{\"received\": 0}",
-                                    "{\"unknown\": [\"symbol_error\"]}"};
+                                    "{\"unknown\": [\"errors.symbol_error\"]}",
+                                    "{\"unknown\": [\"errors\"]}"};
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
         Case before = healthy(EIGHT), after = healthy(EIGHT);
         blame(&before, KIND_ENDPOINT, "c/p", PROBLEM_ERRORS, NAN);
@@ -251,6 +252,19 @@ TEST(errors_are_fixed_only_by_counters_that_count)
         json_object_set_new(after.run->hosts[2].facts, "ports",
                             json_pack("{s{so}}", "p", "counters", json_loads(counters[i], 0, NULL)));
         expect(before, after, i ? "" : "fixed:c/p", i ? "no counters" : NULL);
+    }
+}
+
+TEST(a_narrow_link_is_fixed_only_if_it_has_changed)
+{
+    for (int mended = 0; mended < 2; mended++) {
+        Case before = healthy(EIGHT), after = healthy(EIGHT);
+        blame(&before, KIND_ENDPOINT, "c/p", PROBLEM_SLOW, 0.25);
+        json_object_set_new(before.run->hosts[2].facts, "ports",
+                            json_from_quoted("{'p': {'data_rate': 1, 'pcie': {}}}"));
+        json_object_set_new(after.run->hosts[2].facts, "ports",
+                            json_pack("{s{si s{}}}", "p", "data_rate", mended ? 4 : 1, "pcie"));
+        expect(before, after, mended ? "fixed:c/p" : "", mended ? NULL : "same width and speed");
     }
 }
 
@@ -381,6 +395,7 @@ int main(void)
         cmocka_unit_test(mpigraph_cannot_clear_what_it_cannot_see),
         cmocka_unit_test(a_short_run_cannot_clear_a_link_that_flaps),
         cmocka_unit_test(errors_are_fixed_only_by_counters_that_count),
+        cmocka_unit_test(a_narrow_link_is_fixed_only_if_it_has_changed),
         cmocka_unit_test(crossing_a_threshold_is_no_change),
         cmocka_unit_test(a_host_left_behind_is_new),
         cmocka_unit_test(two_hosts_cannot_clear_half_a_repair),
