@@ -23,6 +23,14 @@ bool findings_same_part(const Finding *one, const Finding *other)
     return true;
 }
 
+/* A pair's direction is that from its first part. */
+static Direction direction_as_in(const Finding *model, const Finding *finding)
+{
+    bool reversed = finding->kind == KIND_PAIR && strcmp(model->parts.items[0], finding->parts.items[0]) != 0;
+    return reversed && finding->direction != DIRECTION_BOTH ? finding->direction ^ DIRECTION_BOTH
+                                                            : finding->direction;
+}
+
 void findings_add(Findings *findings, Finding finding)
 {
     for (size_t i = 0; i < findings->count; i++) {
@@ -31,7 +39,7 @@ void findings_add(Findings *findings, Finding finding)
             continue;
         for (size_t mark = 0; mark < finding.mark_count; mark++)
             finding_mark(earlier, finding.marks[mark].map, finding.marks[mark].pair);
-        earlier->direction |= finding.direction;
+        earlier->direction |= direction_as_in(earlier, &finding);
         earlier->confirmed |= finding.confirmed;
         finding_free(&finding);
         return;

@@ -75,6 +75,13 @@ Run *resume_open(Request *request, Error *error)
     return run;
 }
 
+/* Only rank 0 inherits what to measure, and with --rails every rank needs these before MPI starts. */
+static bool decides_pinning(const Request *request, const Option *option)
+{
+    return request->settings.rails &&
+           (strcmp(option->name, "layers") == 0 || strcmp(option->name, "split") == 0);
+}
+
 /* What was typed and cannot be inherited, as the other ranks may not see the folder. */
 static void print_repeated_options(const Request *request, FILE *out)
 {
@@ -82,11 +89,12 @@ static void print_repeated_options(const Request *request, FILE *out)
     json_object_del(settings, "budget");
     json_object_del(settings, "exclude");
     json_object_del(settings, "expect");
-    for (size_t i = MEASURE_GROUP + 1; i < request->command.group_count; i++) {
+    for (size_t i = 0; i < request->command.group_count; i++) {
         for (const Option *option = request->groups[i].options; option->name; option++) {
             const json_t *value = json_object_get(settings, option->name);
             char *typed = setting_as_typed(option->name, value);
-            if (value && request_has(request, option->name))
+            if (i == MEASURE_GROUP ? decides_pinning(request, option) && setting_is_given(value)
+                                   : value && request_has(request, option->name))
                 fprintf(out, " %s", typed);
             free(typed);
         }
