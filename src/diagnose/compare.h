@@ -59,13 +59,3 @@ static inline const MapMatch *comparison_match(const Comparison *comparison, siz
             return &comparison->matches[i];
     return NULL;
 }
-
-/* The earlier run's value for two members of the later map, or NaN. */
-static inline double comparison_value_before(const Comparison *comparison, const MapMatch *match,
-                                             MatrixKind kind, size_t from, size_t to)
-{
-    uint32_t was_from = match->member_before[from], was_to = match->member_before[to];
-    if (was_from == NO_MEMBER || was_to == NO_MEMBER)
-        return NAN;
-    return map_value(&comparison->before->maps[match->before], kind, was_from, was_to);
-}

@@ -14,7 +14,8 @@
 
 enum { MOST_SAMPLED_PAIRS = 1 << 20 };
 
-bool map_judges_pair(const Run *run, const Map *map, bool one_host, size_t from, size_t to)
+/* Paths inside a host count only in a map that has no others. */
+static bool map_judges_pair(const Run *run, const Map *map, bool one_host, size_t from, size_t to)
 {
     return from != to && (one_host || map_crosses_network(run, map, from, to));
 }

@@ -26,6 +26,3 @@ double rate_level(const Run *run, const Map *map, Pair cells);
 
 /* For two members of the later map; NaN unless both runs have a value. */
 double pair_ratio(const MapPair *maps, uint32_t from, uint32_t to);
-
-/* Paths inside a host count only in a map that has no others. */
-bool map_judges_pair(const Run *run, const Map *map, bool one_host, size_t from, size_t to);

@@ -38,11 +38,6 @@ static inline bool scene_crosses_network(const Scene *scene, Pair pair)
     return map_crosses_network(scene->run, scene->map, pair.from, pair.to);
 }
 
-static inline bool scene_touches(const Scene *scene, Pair pair, uint32_t adapter)
-{
-    return scene->adapters[pair.from] == adapter || scene->adapters[pair.to] == adapter;
-}
-
 /* Passes over incidents beyond a number that is ample to name any part. */
 void incidents_add(Incidents *incidents, Incident incident);
 

@@ -32,7 +32,8 @@ static int32_t rank_of(const Meter *meter, const Record *flow, Role role)
     return seat_of(meter, flow->map, flow->pair, role)->ranks[role];
 }
 
-bool meter_can_measure(const Meter *meter, size_t map, Pair pair)
+/* Whether both ends are in the job, still answer, and are different ranks. */
+static bool can_measure(const Meter *meter, size_t map, Pair pair)
 {
     const Seat *from = seat_of(meter, map, pair, SENDING), *to = seat_of(meter, map, pair, RECEIVING);
     const Rank *ranks = meter->roster->ranks;
@@ -178,7 +179,7 @@ static void fill_turn(Turn *turn, Record *flows, size_t count)
     clear_orders(turn);
     turn->count = 0;
     for (Record *flow = flows; flow < flows + count; flow++) {
-        if (flow->cell.status != STATUS_UNMEASURED || !meter_can_measure(meter, flow->map, flow->pair))
+        if (flow->cell.status != STATUS_UNMEASURED || !can_measure(meter, flow->map, flow->pair))
             continue;
         const Map *map = &run->maps[flow->map];
         int32_t sender = rank_of(meter, flow, SENDING), receiver = rank_of(meter, flow, RECEIVING);

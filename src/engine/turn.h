@@ -14,9 +14,6 @@ typedef struct {
     double began; /* when the run's clock read zero */
 } Meter;
 
-/* Whether both ends are in the job, still answer, and are different ranks. */
-bool meter_can_measure(const Meter *meter, size_t map, Pair pair);
-
 /* Fills in each flow's cell; those that cannot be measured get STATUS_UNMEASURED. The flows' maps must have
  * one layer, size and window. */
 void meter_measure(Meter *meter, Record *flows, size_t count);

@@ -80,7 +80,7 @@ static bool keep_lanes(const Task *task)
 static bool open_layer(const Task *task)
 {
     const LayerCall *call = task->call->common;
-    facts_enter_layer(task->worker->facts, layers[call->layer].name);
+    facts_count_traffic(task->worker->facts, layers[call->layer].counts_traffic);
     Stations *stations = &task->worker->stations;
     return stations_open(stations, call, &task->worker->lanes[call->layer], task->error) &&
            reply_with_json(task, stations_describe(stations));

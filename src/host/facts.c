@@ -9,7 +9,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct Facts {
     const char *sysfs;
@@ -73,9 +72,9 @@ json_t *facts_at_start(const Facts *facts, bool first_on_machine)
     return all;
 }
 
-void facts_enter_layer(Facts *facts, const char *layer)
+void facts_count_traffic(Facts *facts, bool on)
 {
-    facts->in_mpi = strcmp(layer, "mpi") == 0;
+    facts->in_mpi = on;
     traffic_switch(facts->mpi_traffic, facts->in_mpi);
 }
 
@@ -96,7 +95,7 @@ static json_t *port_change(const Facts *facts, size_t index)
 
 json_t *facts_at_end(Facts *facts)
 {
-    facts_enter_layer(facts, "");
+    facts_count_traffic(facts, false);
     json_t *ports = json_object();
     for (size_t i = 0; i < facts->ports.count; i++)
         json_object_set_new(ports, facts->ports.items[i].name, port_change(facts, i));

@@ -14,8 +14,8 @@ void facts_close(Facts *facts);
 /* Two triads at once would slow each other, so one rank of a machine takes it. */
 json_t *facts_at_start(const Facts *facts, bool first_on_machine);
 
-/* From now on this layer is measured. */
-void facts_enter_layer(Facts *facts, const char *layer);
+/* While this is on, what the ports and interfaces carry is taken for the MPI layer's traffic. */
+void facts_count_traffic(Facts *facts, bool on);
 /* The rank has sent or received this much of it. */
 void facts_add_payload(Facts *facts, double bytes);
 

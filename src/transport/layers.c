@@ -9,7 +9,7 @@
 extern const Transport mpi_transport, nccl_transport, verbs_transport;
 
 const Layer layers[] = {
-    {"mpi", &mpi_transport, &host_memory, &host_memory},
+    {"mpi", &mpi_transport, &host_memory, &host_memory, .counts_traffic = true},
     {"mpi-gpu", &mpi_transport, &cuda_memory, &cuda_memory, .maps_inside = true},
     {"mpi-h2d", &mpi_transport, &host_memory, &cuda_memory, .on_request = true},
     {"mpi-d2h", &mpi_transport, &cuda_memory, &host_memory, .on_request = true},

@@ -127,8 +127,9 @@ struct Layer {
     const char *name;
     const Transport *transport;
     const Memory *send_memory, *receive_memory;
-    bool on_request;  /* measured only if --layers names it */
-    bool maps_inside; /* the paths between one host's GPUs too */
+    bool on_request;     /* measured only if --layers names it */
+    bool maps_inside;    /* the paths between one host's GPUs too */
+    bool counts_traffic; /* the hosts record which ports carry it, as `mpi_traffic` */
 };
 
 static inline bool layer_uses_gpu(const Layer *layer)

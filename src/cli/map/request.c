@@ -5,6 +5,7 @@
 #include "transport/rails.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define FIELD(name) offsetof(Settings, name)
@@ -16,6 +17,7 @@ enum { LARGEST_MESSAGE = 1 << 30, LARGEST_WINDOW = 16384, MOST_ITERS = 1000000 }
 #define SHORTEST_TIMEOUT 1.0
 
 static const char *const verify_names[] = {"sampled", "all", NULL};
+static char layers_help[512];
 
 /* Only rank 0 reads these, so a resumed run can take them from its folder. */
 static const Option measure_options[] = {
@@ -26,10 +28,7 @@ static const Option measure_options[] = {
      OPTION_DEFINING, 1, LARGEST_WINDOW},
     {"iters", "COUNT", OPTION_COUNT, FIELD(iters), "Timed windows for each pair; without it, until two agree",
      NULL, OPTION_DEFINING, 1, MOST_ITERS},
-    {"layers", "LIST", OPTION_TEXT, FIELD(layers),
-     "Of mpi, mpi-gpu, nccl, verbs and verbs-gpu; without it, all that work on these hosts. mpi-h2d and "
-     "mpi-d2h, from host to GPU memory and back, run only if named",
-     NULL, OPTION_DEFINING},
+    {"layers", "LIST", OPTION_TEXT, FIELD(layers), layers_help, NULL, OPTION_DEFINING},
     {"cross-rails", NULL, OPTION_FLAG, FIELD(cross_rails),
      "Also measure from each compute rail to each other one, in the verbs layer", NULL, OPTION_DEFINING},
     {"quick", NULL, OPTION_FLAG, FIELD(quick), "A verdict from a few rounds instead of the whole matrix",
@@ -77,8 +76,29 @@ static const Option folder_options[] = {
     {0},
 };
 
+static char *name_layers(bool on_request)
+{
+    Strings names = {0};
+    for (size_t i = 0; i < layer_count; i++)
+        if (layers[i].on_request == on_request)
+            strings_add(&names, layers[i].name);
+    char *list = strings_join(&names, names.count);
+    strings_free(&names);
+    return list;
+}
+
+static void describe_layers(void)
+{
+    char *usual = name_layers(false), *others = name_layers(true);
+    snprintf(layers_help, sizeof layers_help,
+             "Of %s; without it, all that work on these hosts. These run only if named: %s", usual, others);
+    free(usual);
+    free(others);
+}
+
 static void describe_command(Request *request)
 {
+    describe_layers();
     OptionGroup *groups = request->groups;
     size_t count = 0;
     groups[count++] = (OptionGroup){"What to measure", measure_options, &request->settings};
