@@ -63,16 +63,19 @@ static double network_rate(const Sampling *flows, size_t count, double fraction)
     return rate;
 }
 
-/* One slow host must not set everyone's pace: its window is cut to last about as long as the others'. */
+/* One slow host must not set everyone's pace: its window is cut to last about as long as the others'. A
+ * window that was cut too far, after a hiccup, is slow for its very shortness, and so has to grow again. */
 static void size_window(Sampling *flow, const SamplingRule *rule, double usual)
 {
     double share = known_rate(flow) / usual;
     double seconds = (double)rule->message_bytes * rule->window / known_rate(flow);
-    if (flow->messages == rule->window) {
-        if (flow->crosses_network && share < SLOW && seconds > BRIEF_SECONDS)
-            flow->messages = (uint16_t)fmax(1, round(share * rule->window));
-    } else if (share > NOT_SLOW) {
-        flow->messages = rule->window;
+    bool is_whole = flow->messages == rule->window;
+    bool cut = flow->crosses_network && share < (is_whole ? SLOW : NOT_SLOW) && seconds > BRIEF_SECONDS;
+    uint16_t fitting = cut ? (uint16_t)fmax(1, round(share * rule->window)) : rule->window;
+    if (is_whole) {
+        flow->messages = fitting;
+    } else if (!cut || fitting > 2 * flow->messages) {
+        flow->messages = fitting;
         forget_samples(flow);
     }
 }

@@ -56,6 +56,29 @@ TEST(a_slow_flow_gets_a_short_window_and_keeps_its_rate)
     assert_int_equal(flows[3].messages, WINDOW);
 }
 
+/* At 400 Gb/s, with 30 us to start a window. */
+static float fast_link(uint16_t messages)
+{
+    double bytes = (double)messages * (1 << 20);
+    return (float)(bytes / (bytes / 5e10 + 30e-6));
+}
+
+TEST(a_hiccup_in_the_warm_up_does_not_leave_a_fast_link_a_short_window)
+{
+    for (uint16_t window = WINDOW; window <= 100 * WINDOW; window *= 10) {
+        SamplingRule rule = {1 << 20, window};
+        Sampling flows[FLOWS];
+        for (size_t i = 0; i < FLOWS; i++) {
+            flows[i] = sampling_start(window, true, 0);
+            sampling_book_warm_up(&flows[i], (Cell){STATUS_OK, i == 3 ? 1e7F : fast_link(window)});
+        }
+        for (uint32_t taken = 0; sampling_plan_next(flows, FLOWS, &rule, taken); taken++)
+            for (Sampling *flow = flows; flow < flows + FLOWS; flow++)
+                sampling_book_sample(flow, (Cell){STATUS_OK, fast_link(sampling_next_messages(flow))});
+        assert_near(sampling_result(&flows[3]).bandwidth, fast_link(window), 1);
+    }
+}
+
 TEST(the_best_window_counts_and_the_worst_shows_in_the_spread)
 {
     Sampling flows[FLOWS];
@@ -141,6 +164,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_flow_gets_a_short_window_and_keeps_its_rate),
+        cmocka_unit_test(a_hiccup_in_the_warm_up_does_not_leave_a_fast_link_a_short_window),
         cmocka_unit_test(the_best_window_counts_and_the_worst_shows_in_the_spread),
         cmocka_unit_test(samples_are_bounded_unless_their_number_is_given),
         cmocka_unit_test(dead_hosts_cost_a_few_timeouts_and_take_no_others_with_them),
