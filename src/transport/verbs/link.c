@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* mlx5 counts max_qp_wr in blocks of 64 bytes, of which an RC request takes four. */
+enum { BLOCKS_A_REQUEST = 4 };
+
 static size_t least(size_t one, size_t other)
 {
     return one < other ? one : other;
@@ -30,8 +33,8 @@ static size_t write_slots(const VerbsStation *station, size_t queue_count)
     const Adapter *adapter = &station->adapter;
     size_t writes =
         station->buffers.most_messages + station->buffers.bytes / adapter->address.largest_message;
-    size_t allowed =
-        least((size_t)adapter->limits.max_qp_wr, (size_t)adapter->limits.max_cqe / queue_count / 2);
+    size_t allowed = least((size_t)adapter->limits.max_qp_wr / BLOCKS_A_REQUEST,
+                           (size_t)adapter->limits.max_cqe / queue_count / 2);
     return least((writes + queue_count - 1) / queue_count, allowed - SIGNAL_SLOTS);
 }
 
