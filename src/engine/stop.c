@@ -1,5 +1,7 @@
 #include "engine/stop.h"
 
+#include "base/alloc.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -24,7 +26,12 @@ static void on_signal(int signal)
 
 void stop_catch_signals(void)
 {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_RESETHAND};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, present;
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
+    /* Batch systems warn of the time limit with these. MPICH has its own use for the first. */
+    static const int warnings[] = {SIGUSR1, SIGUSR2};
+    for (size_t i = 0; i < COUNT_OF(warnings); i++)
+        if (sigaction(warnings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+            sigaction(warnings[i], &action, NULL);
 }

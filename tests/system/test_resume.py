@@ -50,6 +50,12 @@ def test_a_killed_job_leaves_a_folder_that_is_drawn(out, mpi, blow):
     assert blamed(out) in ([], [("host", "dead", blow[:3])] * named)
 
 
+@pytest.mark.parametrize("blow", ["n03:USR1", "n03:USR2", "n03:TERM@1.59 --kill n03:TERM"])
+def test_a_batch_systems_warning_or_repeated_signal_ends_in_a_report(out, blow):
+    succeeded(cut_short(out, blow), 4)
+    assert diagnosis(out)["verdict"] == "incomplete" and by_name(out)
+
+
 def test_resume_measures_only_what_is_missing_in_any_order_and_with_hosts_gone(out):
     result = succeeded(netlab(NETWORK, *PACED, "--budget", 1, "--output", out), 4)
     assert "ran out of its --budget" in result.stdout
