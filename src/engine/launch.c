@@ -18,6 +18,8 @@
 #define IS_MPICH false
 #endif
 
+#define SECONDS_TO_DISCONNECT 0.02
+
 static volatile sig_atomic_t code_at_deadline;
 static const char *volatile words_at_deadline;
 
@@ -42,7 +44,8 @@ void launch_clear_deadline(void)
     alarm(0);
 }
 
-/* The first of the variables that is set, or -1. Slurm's come last: mpirun inside a job inherits them. */
+/* The first of the variables that is set, or -1. Slurm's come last, PMIX_RANK among them: mpirun inside a job
+ * inherits them. */
 static int first_number(const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -55,8 +58,9 @@ static int first_number(const char *const *names, size_t count)
 
 LaunchHints launch_hints(void)
 {
-    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
-                                        "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
+    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK",
+                                        "MV2_COMM_WORLD_RANK",  "PMIX_RANK",
+                                        "PALS_RANKID",          "SLURM_PROCID"};
     static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
     static const char *const slots[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                         "MV2_COMM_WORLD_LOCAL_RANK",  "PALS_LOCAL_RANKID",
@@ -142,7 +146,10 @@ void launch_finish(ExitCode code, double timeout, bool pair_is_dead)
         launch_abort(code, timeout);
     if (IS_MPICH)
         usleep(200000);
-    launch_set_deadline(fmax(timeout, 5), code, "");
+    /* Each rank has a connection to every other to close, and leaving early would count as a crash. */
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    launch_set_deadline(fmax(timeout, 5) + ranks * SECONDS_TO_DISCONNECT, code, "");
     MPI_Finalize();
     launch_clear_deadline();
 }

@@ -49,6 +49,11 @@ def test_help_and_version_need_no_launcher():
     assert succeeded(run(*fabricmap(), "--version")).stdout.split()[1] == report("--version").stdout.split()[1]
 
 
+def test_hydras_rank_counts_and_not_the_one_that_slurm_gave_its_proxy():
+    assert "fabricmap" in succeeded(run("env", "PMI_RANK=0", "PMIX_RANK=3", *fabricmap(), "--version")).stdout
+    assert not succeeded(run("env", "PMI_RANK=3", "PMIX_RANK=0", *fabricmap(), "--version")).stdout
+
+
 def test_an_exclusion_that_matches_nothing_is_pointed_out(out):
     result = succeeded(local(2, "--size", "4K", "--exclude", "nosuch[1-2]", "--output", out))
     assert "--exclude nosuch[1-2] matches no host" in result.stdout
