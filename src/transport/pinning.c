@@ -54,6 +54,8 @@ static void hold(const char *sysfs, const Ports *ports, const Lane *lane)
     char *devices = xformat("%s%s%s", lane->port, both ? "," : "", both ? lane->interface : "");
     setenv("UCX_NET_DEVICES", devices, true);
     setenv("UCX_MAX_RNDV_RAILS", "1", true);
+    if (both) /* IP over InfiniBand often has no address, which every rank would print on standard output */
+        setenv("UCX_WARN_INVALID_CONFIG", "n", false);
     free(devices);
     if (*lane->interface)
         hold_to_interface(lane->interface);
