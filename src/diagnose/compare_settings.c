@@ -10,9 +10,9 @@
 /* Settings that a map carries itself, or that choose what is measured and not how. Any other, such as a
  * transport's, may change a rate. */
 static const char *const harmless_settings[] = {
-    "size",    "window",      "pattern",    "both-ways", "seed",         "iters",           "layers",
-    "rails",   "cross-rails", "quick",      "timeout",   "confirm-time", "budget",          "duration",
-    "exclude", "expect",      "cuda-aware", "mpi-first", "collectives",  "collective-size",
+    "size",    "window",      "pattern",    "both-ways", "seed",         "iters",       "layers",
+    "rails",   "cross-rails", "quick",      "timeout",   "confirm-time", "budget",      "duration",
+    "exclude", "expect",      "cuda-aware", "mpi-first", "mpi-all-gpus", "collectives", "collective-size",
 };
 
 static double doublings(uint64_t one, uint64_t other)

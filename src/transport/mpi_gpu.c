@@ -11,7 +11,7 @@ static const char *const override_names[] = {"ask", "yes", "no", NULL};
 
 typedef struct {
     int aware; /* an Awareness: unknown until MPI is asked */
-    bool mpi_first;
+    bool mpi_first, all_gpus;
 } Choices;
 
 static const Option options[] = {
@@ -20,6 +20,8 @@ static const Option options[] = {
      OPTION_SAVED, .choices = override_names},
     {"mpi-first", NULL, OPTION_FLAG, offsetof(Choices, mpi_first),
      "Start MPI before CUDA, as Spectrum MPI needs", NULL, OPTION_SAVED},
+    {"mpi-all-gpus", NULL, OPTION_FLAG, offsetof(Choices, all_gpus),
+     "Give MPI each of a rank's GPUs, not only the first; UCX takes that from 1.19 on", NULL, OPTION_SAVED},
     {0},
 };
 
@@ -52,6 +54,9 @@ bool mpi_gpu_survey(const Placement *placement, Lanes *lanes, Error *error)
     if (!gpus || !check_awareness(error))
         return false;
     gpus_deal(gpus, placement, lanes);
+    /* Most MPIs fail on a second GPU's memory, which would end the job or pass for a dead path. */
+    if (!choices.all_gpus)
+        lanes->count = 1;
     return true;
 }
 

@@ -23,7 +23,11 @@ def measure(ranks_a_host, out, *arguments):
 
 
 def test_one_rank_a_host_covers_every_gpu(out):
-    assert measure(1, out) == RAILS
+    assert measure(1, out, "--mpi-all-gpus") == RAILS
+
+
+def test_mpi_gets_one_gpu_a_rank_unasked(out):
+    assert measure(1, out) == {"gpu0": ["n0", "n1"]}
 
 
 @pytest.mark.parametrize("pattern", ["shift", "serial"])
@@ -33,4 +37,4 @@ def test_a_rank_for_each_gpu_also_maps_the_inside_of_each_host(pattern, out):
 
 
 def test_split_ranks_share_all_gpus(out):
-    assert measure(2, out, "--split") == RAILS
+    assert measure(2, out, "--split", "--mpi-all-gpus") == RAILS
