@@ -6,6 +6,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -101,13 +102,20 @@ bool nccl_join(ncclComm_t *communicator, const ncclUniqueId *id, int member, int
     return nccl_succeeded(nccl.ncclCommInitRankConfig(communicator, members, *id, member, &config), error);
 }
 
+Poll nccl_give_way(Poll state)
+{
+    if (state == POLL_WAITING)
+        sched_yield();
+    return state;
+}
+
 Poll nccl_poll_call(ncclComm_t communicator, Error *error)
 {
     ncclResult_t state;
     if (!nccl_succeeded(nccl.ncclCommGetAsyncError(communicator, &state), error) ||
         !nccl_succeeded(state, error))
         return POLL_FAILED;
-    return state == ncclInProgress ? POLL_WAITING : POLL_DONE;
+    return nccl_give_way(state == ncclInProgress ? POLL_WAITING : POLL_DONE);
 }
 
 Poll nccl_poll_stream(ncclComm_t communicator, cudaStream_t stream, Error *error)
@@ -116,7 +124,9 @@ Poll nccl_poll_stream(ncclComm_t communicator, cudaStream_t stream, Error *error
     if (queued != POLL_DONE)
         return queued;
     cudaError_t state = cudaStreamQuery(stream);
-    return state == cudaErrorNotReady ? POLL_WAITING : cuda_succeeded(state, error) ? POLL_DONE : POLL_FAILED;
+    if (state == cudaErrorNotReady)
+        return nccl_give_way(POLL_WAITING);
+    return cuda_succeeded(state, error) ? POLL_DONE : POLL_FAILED;
 }
 
 static void *abort_communicator(void *communicator)

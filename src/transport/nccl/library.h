@@ -33,6 +33,10 @@ bool nccl_end_group(bool succeeded, Error *error);
 /* Starts to make a communicator on the selected GPU. Retire it even if this fails. */
 bool nccl_join(ncclComm_t *communicator, const ncclUniqueId *id, int member, int members, Error *error);
 
+/* Returns `state`, having yielded if it is POLL_WAITING. NCCL's own threads drive the network, and launchers
+ * often bind them to one core with the rank. */
+Poll nccl_give_way(Poll state);
+
 /* Whether the last call has been carried out, which for a transfer means that its kernels are queued. No
  * other call may be made on the communicator before. */
 Poll nccl_poll_call(ncclComm_t communicator, Error *error);

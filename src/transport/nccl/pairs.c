@@ -8,7 +8,6 @@
 #include "transport/nccl_options.h"
 #include "transport/rails.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,9 +57,10 @@ static bool survey(const Layer *layer, const Placement *placement, Lanes *lanes,
 static Poll await_call(ncclComm_t communicator, double seconds, Error *error)
 {
     Poll state;
-    for (double began = clock_now();
-         (state = nccl_poll_call(communicator, error)) == POLL_WAITING && clock_now() - began < seconds;)
-        sched_yield();
+    double began = clock_now();
+    do
+        state = nccl_poll_call(communicator, error);
+    while (state == POLL_WAITING && clock_now() - began < seconds);
     return state;
 }
 
@@ -205,7 +205,7 @@ static Poll poll_signal(void *opaque, uint8_t *value, Error *error)
         link->ready = state == POLL_DONE && !nccl_is_retiring();
         return state == POLL_FAILED ? POLL_FAILED : POLL_WAITING;
     }
-    return mpi_transport.poll_signal(link->signals, value, error);
+    return nccl_give_way(mpi_transport.poll_signal(link->signals, value, error));
 }
 
 const Transport nccl_transport = {
