@@ -1,6 +1,7 @@
 #include "report/page/fabric_json.h"
 
 #include "base/alloc.h"
+#include "diagnose/facts.h"
 #include "topology/names.h"
 
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static void place_endpoints(Drawing *drawing, json_t *endpoints)
     for (size_t i = 0; i < run->endpoint_count; i++) {
         const Endpoint *endpoint = &run->endpoints[i];
         const char *host = run->hosts[endpoint->host].name;
-        Match match = topology_match(drawing->topology, endpoint->guid, host, endpoint->port);
+        Match match = endpoint_match(run, endpoint, drawing->topology);
         if (match.kind == MATCH_NONE || link_target(drawing->topology, match.link)->kind != NODE_SWITCH)
             continue;
         json_object_set_new(json_array_get(endpoints, i), "leaf",

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "diagnose/census.h"
-#include "diagnose/evidence_ports.h"
+#include "diagnose/facts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -134,14 +134,6 @@ static bool is_stray(const Rails *rails, uint32_t node, Stray *stray)
     return stray->at_home && stray->home != own_leaf;
 }
 
-static void append(char **text, const char *separator, char *addition)
-{
-    char *longer = xformat("%s%s%s", *text ? *text : "", *text ? separator : "", addition);
-    free(*text);
-    free(addition);
-    *text = longer;
-}
-
 /* A host's strays make one finding, since two swapped cables are one mistake. */
 static void add_stray(const Topology *topology, const Stray *stray, Finding *finding)
 {
@@ -151,11 +143,12 @@ static void add_stray(const Topology *topology, const Stray *stray, Finding *fin
     const char *rail = topology->nodes[stray->neighbour].device;
     if (strings_find(&finding->parts, part) < 0)
         strings_add(&finding->parts, part);
-    append(&finding->summary, ", and ", xformat("%s is cabled to another rail's leaf", adapter->name));
-    append(&finding->evidence, " ",
-           xformat("%s goes to %s, on a leaf where %u hosts have their %s; %u of them have their %s on %s.",
-                   adapter->name, port, stray->usual, rail, stray->at_home, adapter->device, home));
-    append(&finding->action, " ", xformat("Move the cable of %s to %s.", adapter->name, home));
+    amend_text(&finding->summary, ", and ", xformat("%s is cabled to another rail's leaf", adapter->name));
+    amend_text(
+        &finding->evidence, " ",
+        xformat("%s goes to %s, on a leaf where %u hosts have their %s; %u of them have their %s on %s.",
+                adapter->name, port, stray->usual, rail, stray->at_home, adapter->device, home));
+    amend_text(&finding->action, " ", xformat("Move the cable of %s to %s.", adapter->name, home));
     free(part);
     free(home);
     free(port);

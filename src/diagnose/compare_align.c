@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/hostlist.h"
 #include "diagnose/compare_settings.h"
+#include "diagnose/facts.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "diagnose/compare_blind.h"
 
 #include "base/alloc.h"
+#include "diagnose/facts.h"
 #include "topology/names.h"
 
 #include <string.h>
@@ -47,7 +48,7 @@ static bool hides_errors(const char *unknown, const json_t *errors)
 }
 
 /* A counter that is stuck at its maximum or cannot be read never counts as healthy. */
-static bool counted_traffic(json_t *own_port, json_t *other_port)
+static bool counted_traffic(const json_t *own_port, const json_t *other_port)
 {
     json_t *counters = json_object_get(other_port, "counters"),
            *received = json_object_get(counters, "received");
@@ -60,12 +61,7 @@ static bool counted_traffic(json_t *own_port, json_t *other_port)
     return counters && (!received || json_number_value(received) > 0);
 }
 
-static json_t *port_facts(const Host *host, const char *port)
-{
-    return json_object_get(json_object_get(host->facts, "ports"), port);
-}
-
-static bool trained_alike(json_t *one_port, json_t *other_port)
+static bool trained_alike(const json_t *one_port, const json_t *other_port)
 {
     return json_equal(json_object_get(one_port, "data_rate"), json_object_get(other_port, "data_rate")) &&
            json_equal(json_object_get(one_port, "pcie"), json_object_get(other_port, "pcie"));
@@ -106,8 +102,7 @@ static double soak_seconds(const Run *run)
 
 static bool checks_all_data(const Run *run)
 {
-    const char *how = json_string_value(json_object_get(run->settings, "verify"));
-    return how && strcmp(how, "all") == 0;
+    return strcmp(fact_text(run->settings, "verify"), "all") == 0;
 }
 
 const char *why_blind(const Question *question)

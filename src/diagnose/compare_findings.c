@@ -187,15 +187,6 @@ static Change change_between(const Alignment *alignment, const Shift *shifts, co
     return trend < 0 || (directed && earlier->direction & ~later->direction) ? CHANGE_BETTER : CHANGE_SAME;
 }
 
-/* Takes the sentence over. */
-static void add_evidence(Finding *finding, char *sentence)
-{
-    char *longer = xformat("%s %s", finding->evidence, sentence);
-    free(finding->evidence);
-    free(sentence);
-    finding->evidence = longer;
-}
-
 /* The surest matches are made first. */
 static void match_findings(const Alignment *alignment, const Shift *shifts, Entry *entries[2],
                            const size_t counts[2])
@@ -209,7 +200,7 @@ static void match_findings(const Alignment *alignment, const Shift *shifts, Entr
                 is->match = was->finding;
                 is->finding->change = change_between(alignment, shifts, was, is);
                 if (strcmp(was->finding->summary, is->finding->summary) != 0)
-                    add_evidence(is->finding, xformat("Before: %s.", was->finding->summary));
+                    amend_text(&is->finding->evidence, " ", xformat("Before: %s.", was->finding->summary));
             }
         }
     }
@@ -219,12 +210,14 @@ static void judge_newcomer(Finding *finding, Recheck earlier)
 {
     finding->change = earlier.outcome == OTHER_ALIKE ? CHANGE_SAME : CHANGE_NEW;
     if (earlier.outcome == OTHER_ALIKE)
-        add_evidence(finding,
-                     xstrdup("It carried the same in the earlier run, where it did not yet stand out."));
+        amend_text(&finding->evidence, " ",
+                   xstrdup("It carried the same in the earlier run, where it did not yet stand out."));
     else if (earlier.outcome == OTHER_BLIND)
-        add_evidence(finding, xformat("It may be older: the earlier run %s.", earlier.why_blind));
+        amend_text(&finding->evidence, " ",
+                   xformat("It may be older: the earlier run %s.", earlier.why_blind));
     else if (!isnan(earlier.other))
-        add_evidence(finding, xformat("In the earlier run it carried %s.", format_rate(earlier.other).text));
+        amend_text(&finding->evidence, " ",
+                   xformat("In the earlier run it carried %s.", format_rate(earlier.other).text));
 }
 
 static Finding fixed_finding(const Alignment *alignment, const Finding *earlier, Recheck later)
@@ -243,8 +236,9 @@ static Finding fixed_finding(const Alignment *alignment, const Finding *earlier,
                       format_rate(later.own).text, format_rate(later.other).text);
     const Topology *topology = alignment->inquiry[AFTER]->topology;
     if (earlier->kind == KIND_SWITCH && earlier->problem == PROBLEM_SLOW && !(topology && topology->routed))
-        add_evidence(&fixed, xstrdup("If the fabric was rerouted meanwhile, only --routes can rule out that "
-                                     "a mild fault remains."));
+        amend_text(&fixed.evidence, " ",
+                   xstrdup("If the fabric was rerouted meanwhile, only --routes can rule out that "
+                           "a mild fault remains."));
     for (size_t i = 0; i < earlier->parts.count; i++)
         strings_add(&fixed.parts, earlier->parts.items[i]);
     for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {

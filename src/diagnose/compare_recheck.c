@@ -4,6 +4,7 @@
 #include "base/stats.h"
 #include "diagnose/compare_blind.h"
 #include "diagnose/compare_uplinks.h"
+#include "diagnose/facts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "diagnose/compare_blind.h"
+#include "diagnose/facts.h"
 
 #include <stdlib.h>
 
@@ -22,8 +23,7 @@ static Seat *find_seats(const Alignment *alignment, const MapPair *maps, const F
     Seat *seats = xcalloc(map_side(maps->map[BEFORE]), sizeof *seats);
     for (size_t member = 0; member < map_side(maps->map[BEFORE]); member++) {
         const Endpoint *endpoint = map_endpoint(run, maps->map[BEFORE], member);
-        Match match =
-            topology_match(topology, endpoint->guid, run->hosts[endpoint->host].name, endpoint->port);
+        Match match = endpoint_match(run, endpoint, topology);
         if (match.kind != MATCH_NONE && maps->counterpart[BEFORE][member] != NO_MEMBER)
             seats[member] = link_to(topology, match.link).node == leaf ? ON_LEAF : ELSEWHERE;
     }

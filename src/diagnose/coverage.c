@@ -1,5 +1,5 @@
 #include "diagnose/coverage.h"
-#include "diagnose/layers_facts.h"
+#include "diagnose/facts.h"
 
 #include <stdlib.h>
 
@@ -32,8 +32,7 @@ void note_coverage(const Inquiry *inquiry, Findings *findings)
     Strings unmatched = {0}, guessed = {0};
     for (const Endpoint *endpoint = run->endpoints; endpoint < run->endpoints + run->endpoint_count;
          endpoint++) {
-        Match match = topology_match(inquiry->topology, endpoint->guid, run->hosts[endpoint->host].name,
-                                     likely_port(run, endpoint));
+        Match match = endpoint_match(run, endpoint, inquiry->topology);
         if (match.kind == MATCH_NONE || match.kind == MATCH_GUESSED)
             strings_add(match.kind == MATCH_NONE ? &unmatched : &guessed, endpoint->name);
     }

@@ -4,7 +4,6 @@
 #include "diagnose/evidence_amend.h"
 #include "diagnose/evidence_faults.h"
 #include "diagnose/evidence_notes.h"
-#include "diagnose/layers_rates.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,16 +4,6 @@
 
 #include <stdlib.h>
 
-void amend_text(char **text, const char *joint, char *more)
-{
-    char *plain = text_printable(more),
-         *longer = *text ? xformat("%s%s%s", *text, joint, plain) : xstrdup(plain);
-    free(*text);
-    free(more);
-    free(plain);
-    *text = longer;
-}
-
 static void rename_part(Finding *finding, char *part)
 {
     strings_free(&finding->parts);

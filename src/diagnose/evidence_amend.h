@@ -3,9 +3,6 @@
 
 #include "diagnose/evidence_causes.h"
 
-/* Adds `more`, made printable, to one of a finding's texts, which may be NULL, and frees it. */
-void amend_text(char **text, const char *joint, char *more);
-
 /* Frees the cause. The first one decides the finding's part, and replaces its action. */
 void amend_with_cause(Finding *finding, const Suspect *suspect, Cause cause, bool first);
 

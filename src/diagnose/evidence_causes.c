@@ -69,8 +69,8 @@ Cause cause_slow_pcie(const Suspect *suspect)
         port->name, fact_number(pcie, "width"), fact_number(pcie, "speed"),
         format_rate(port->own[PCIE_RATE]).text, fact_number(pcie, "max_width"),
         fact_number(pcie, "max_speed"));
-    bool narrow = port_pcie_trained_low(port, "width");
-    if (narrow || port_pcie_trained_low(port, "speed"))
+    bool narrow = pcie_trained_low(pcie, "width");
+    if (narrow || pcie_trained_low(pcie, "speed"))
         return (Cause){narrow ? "its PCIe link is narrow" : "its PCIe link runs at a low speed", evidence,
                        xformat("Reseat the adapter of %s in its slot.", port->name)};
     return (Cause){

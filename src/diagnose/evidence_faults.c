@@ -15,7 +15,8 @@ static void accuse_port(const Evidence *evidence, PortFacts *port, Findings *fin
     bool odd = port->peers >= FEWEST_PEERS &&
                (double)port->limited_peers <= fmax(1, MOST_ODD_SHARE * (double)port->peers);
     bool limited =
-        odd && (port_link_is_slow(port) || (port_pcie_is_slow(port) && port_pcie_trained_low(port, "width")));
+        odd && (port_link_is_slow(port) ||
+                (port_pcie_is_slow(port) && pcie_trained_low(json_object_get(port->facts, "pcie"), "width")));
     if (port->told || !port->active || !(limited || port_has_errors(port) || port_went_down(port)))
         return;
     char *part = port_part(evidence, port);

@@ -100,8 +100,7 @@ static char *slow_pcie(const Evidence *evidence, const PortFacts *port)
     (void)evidence;
     const json_t *pcie = json_object_get(port->facts, "pcie");
     bool limits = port->own[PCIE_RATE] < port->own[LINK_RATE];
-    if (port->told ||
-        !(limits || port_pcie_trained_low(port, "width") || port_pcie_trained_low(port, "speed")))
+    if (port->told || !(limits || pcie_trained_low(pcie, "width") || pcie_trained_low(pcie, "speed")))
         return NULL;
     return xformat(
         "PCIe runs x%.0f at %g GT/s (the adapter can do x%.0f at %g GT/s); the path carries about %s, "

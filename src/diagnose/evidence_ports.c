@@ -11,18 +11,6 @@
 /* What is left of a PCIe link for data, in packets of 256 bytes. */
 #define PCIE_PACKET_EFFICIENCY 0.895
 
-const char *fact_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-double fact_number(const json_t *object, const char *key)
-{
-    const json_t *number = json_object_get(object, key);
-    return json_is_number(number) && json_number_value(number) >= 0 ? json_number_value(number) : NAN;
-}
-
 const json_t *port_counters(const PortFacts *port, const char *group)
 {
     return json_object_get(json_object_get(port->facts, "counters"), group);
@@ -85,16 +73,6 @@ bool port_pcie_is_slow(const PortFacts *port)
 {
     return port->own[PCIE_RATE] < CLEARLY_LESS * port->usual[PCIE_RATE] &&
            port->own[PCIE_RATE] < CLEARLY_LESS * port->own[LINK_RATE];
-}
-
-bool port_pcie_trained_low(const PortFacts *port, const char *what)
-{
-    const json_t *pcie = json_object_get(port->facts, "pcie");
-    char *device = xformat("max_%s", what), *slot = xformat("slot_%s", what);
-    bool low = fact_number(pcie, what) < fmin(fact_number(pcie, device), fact_number(pcie, slot));
-    free(device);
-    free(slot);
-    return low;
 }
 
 char *port_part(const Evidence *evidence, const PortFacts *port)

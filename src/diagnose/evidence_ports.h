@@ -1,6 +1,7 @@
 /* The ports in the hosts' facts, each beside its peers: those of the same model on the same rail. */
 #pragma once
 
+#include "diagnose/facts.h"
 #include "diagnose/findings.h"
 
 /* Rates are in bytes a second, and NaN where the node did not say. */
@@ -39,18 +40,12 @@ void evidence_free(Evidence *evidence);
 /* By the port's name, its device's or its interface's. Or NULL. */
 PortFacts *evidence_port(const Evidence *evidence, size_t host, const char *name);
 
-/* Facts may come from any file: what is absent or of the wrong type is "" or NaN. */
-const char *fact_text(const json_t *object, const char *key);
-double fact_number(const json_t *object, const char *key);
-
 /* "n03/mlx5_1:1" */
 char *port_part(const Evidence *evidence, const PortFacts *port);
 
 bool port_link_is_slow(const PortFacts *port);
 /* Its PCIe path is slower than its peers', and too slow for its link. */
 bool port_pcie_is_slow(const PortFacts *port);
-/* The adapter's own PCIe link has less `what` ("speed" or "width") than both it and its slot offer. */
-bool port_pcie_trained_low(const PortFacts *port, const char *what);
 
 /* `group` is "errors", "congestion" or "loss". */
 const json_t *port_counters(const PortFacts *port, const char *group);

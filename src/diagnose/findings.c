@@ -129,11 +129,30 @@ bool finding_marks_map(const Finding *finding, size_t map)
     return false;
 }
 
-bool host_mpi_may_use(const Host *host, const char *port)
+void amend_text(char **text, const char *joint, char *more)
 {
-    const json_t *carriers = json_object_get(host->facts, "mpi_traffic");
-    const json_t *facts = json_object_get(json_object_get(host->facts, "ports"), port);
-    const char *netdev = json_string_value(json_object_get(facts, "netdev"));
-    return !json_object_size(carriers) || json_object_get(carriers, port) ||
-           (netdev && json_object_get(carriers, netdev));
+    char *plain = text_printable(more),
+         *longer = *text ? xformat("%s%s%s", *text, joint, plain) : xstrdup(plain);
+    free(*text);
+    free(more);
+    free(plain);
+    *text = longer;
+}
+
+static size_t marks_in(const Run *run, const Finding *finding, const char *layer)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < finding->mark_count; i++)
+        count += strcmp(run->maps[finding->marks[i].map].layer, layer) == 0;
+    return count;
+}
+
+bool seen_in(const Run *run, const Finding *finding, const char *layer)
+{
+    return marks_in(run, finding, layer) > 0;
+}
+
+bool seen_only_in(const Run *run, const Finding *finding, const char *layer)
+{
+    return finding->mark_count && marks_in(run, finding, layer) == finding->mark_count;
 }

@@ -74,6 +74,11 @@ void finding_mark(Finding *finding, size_t map, Pair pair);
 /* Marks the member's row, column or both, by the finding's direction. */
 void finding_mark_member(Finding *finding, size_t map, size_t member);
 bool finding_marks_map(const Finding *finding, size_t map);
+/* Whether some, or all, of its marks lie in the layer's maps. */
+bool seen_in(const Run *run, const Finding *finding, const char *layer);
+bool seen_only_in(const Run *run, const Finding *finding, const char *layer);
+/* Adds `more`, made printable, to one of a finding's texts, which may be NULL, and frees it. */
+void amend_text(char **text, const char *joint, char *more);
 bool findings_same_part(const Finding *one, const Finding *other);
 void finding_free(Finding *finding);
 
@@ -81,8 +86,6 @@ void finding_free(Finding *finding);
 char *endpoint_part(const Run *run, const Endpoint *endpoint);
 /* The reverse, also for an endpoint's name: the host, or NULL, and in `rest` what follows its slash. */
 const Host *part_host(const Run *run, const char *part, const char **rest);
-/* False if the host's counters show that MPI's traffic took neither that port nor its interface. */
-bool host_mpi_may_use(const Host *host, const char *port);
 
 static inline bool finding_is_on_hosts(const Finding *finding)
 {

@@ -1,7 +1,6 @@
 #include "diagnose/layers.h"
 
 #include "base/alloc.h"
-#include "diagnose/evidence_amend.h"
 #include "diagnose/layers_everywhere.h"
 #include "diagnose/layers_facts.h"
 #include "diagnose/layers_gpu.h"
@@ -20,7 +19,7 @@ typedef struct {
 static Place place_of(const Run *run, const Finding *finding)
 {
     Place place = {NULL, ""};
-    if ((finding->kind == KIND_ENDPOINT || finding->kind == KIND_HOST) && finding->parts.count == 1)
+    if (finding_is_on_hosts(finding) && finding->parts.count == 1)
         place.host = part_host(run, finding->parts.items[0], &place.port);
     return place;
 }
@@ -155,8 +154,7 @@ static bool has_host_memory_maps(const Run *run)
 static void judge_paths(const Run *run, Findings *findings)
 {
     for (Finding *own = findings->items; own < findings->items + findings->count; own++) {
-        if (own->kind == KIND_ENDPOINT || own->kind == KIND_HOST || !own->mark_count ||
-            seen_in_host_memory(run, own))
+        if (finding_is_on_hosts(own) || !own->mark_count || seen_in_host_memory(run, own))
             continue;
         for (Finding *other = findings->items; own->parts.count && other < findings->items + findings->count;
              other++)

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "diagnose/census.h"
-#include "diagnose/evidence_amend.h"
 #include "diagnose/layers_facts.h"
 #include "diagnose/layers_rates.h"
 

@@ -4,7 +4,6 @@
 #include "base/stats.h"
 #include "base/units.h"
 #include "diagnose/census.h"
-#include "diagnose/evidence_amend.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,22 +15,9 @@ enum { HOSTS_SAMPLED = 32 };
 
 static const char *const copy_keys[] = {"host_to_device", "device_to_host"};
 
-const json_t *gpu_facts(const Run *run, size_t host, int gpu)
-{
-    char number[16];
-    snprintf(number, sizeof number, "%d", gpu);
-    return json_object_get(json_object_get(run->hosts[host].facts, "gpus"), number);
-}
-
 const json_t *nccl_facts_of(const Run *run, size_t host)
 {
     return json_object_get(run->hosts[host].facts, "nccl");
-}
-
-const char *likely_port(const Run *run, const Endpoint *endpoint)
-{
-    return *endpoint->port ? endpoint->port
-                           : fact_text(gpu_facts(run, endpoint->host, endpoint->gpu), "nearest_port");
 }
 
 bool gpus_are_shared(const Run *run)
@@ -99,16 +85,10 @@ static bool blame_slow_copies(const Run *run, const json_t *facts, int gpu, Find
     return false;
 }
 
-static bool trained_low(const json_t *pcie, const char *now, const char *best, const char *slot)
-{
-    return fact_number(pcie, now) < fmin(fact_number(pcie, best), fact_number(pcie, slot));
-}
-
 bool blame_gpu_link(const Run *run, size_t host, int gpu, Finding *finding)
 {
     const json_t *facts = gpu_facts(run, host, gpu), *pcie = json_object_get(facts, "pcie");
-    bool low = trained_low(pcie, "width", "max_width", "slot_width") ||
-               trained_low(pcie, "speed", "max_speed", "slot_speed");
+    bool low = pcie_trained_low(pcie, "width") || pcie_trained_low(pcie, "speed");
     if (low)
         add_cause(finding,
                   xformat("The PCIe link of GPU %d runs x%.0f at %g GT/s; it can do x%.0f at %g GT/s.", gpu,
@@ -134,7 +114,7 @@ bool blame_gpudirect(const Run *run, size_t host, int gpu, Finding *finding)
     const json_t *own = run->hosts[host].facts, *facts = gpu_facts(run, host, gpu);
     const char *port = fact_text(facts, "nearest_port"), *distance = fact_text(facts, "port_distance");
     bool found = false;
-    if (has_acs(facts) || has_acs(json_object_get(json_object_get(own, "ports"), port)))
+    if (has_acs(facts) || has_acs(port_facts(&run->hosts[host], port)))
         found = add_cause(
             finding,
             xformat("ACS is on above GPU %d or its adapter, so their traffic detours by the processor.", gpu),

@@ -1,12 +1,10 @@
 /* What the hosts said of their GPUs and of NCCL (docs/gpus.md), each beside the other hosts. */
 #pragma once
 
+#include "diagnose/facts.h"
 #include "diagnose/findings.h"
 
-const json_t *gpu_facts(const Run *run, size_t host, int gpu);
 const json_t *nccl_facts_of(const Run *run, size_t host);
-/* The endpoint's own port, or else the one nearest to its GPU, or "". */
-const char *likely_port(const Run *run, const Endpoint *endpoint);
 /* Whether two members of one map are the same GPU. */
 bool gpus_are_shared(const Run *run);
 size_t active_port_count(const Run *run, size_t host);

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "diagnose/evidence_amend.h"
 #include "diagnose/layers_facts.h"
 #include "diagnose/layers_rates.h"
 
@@ -97,7 +96,7 @@ static const Map *find_witness(const Run *run, const GpuCase *gpu, bool on_gpus,
 /* The layers are measured one after another, so a link that came and went, or died, may show in only one. */
 static bool link_was_steady(const Run *run, const GpuCase *gpu)
 {
-    const json_t *port = json_object_get(json_object_get(run->hosts[gpu->host].facts, "ports"), gpu->port);
+    const json_t *port = port_facts(&run->hosts[gpu->host], gpu->port);
     const json_t *errors = json_object_get(json_object_get(port, "counters"), "errors");
     return gpu->finding.problem != PROBLEM_FLAPPING && !*fact_text(port, "final_state") &&
            !json_object_get(errors, "link_downed") && !json_object_get(errors, "link_error_recovery");

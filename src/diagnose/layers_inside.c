@@ -5,7 +5,6 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "base/units.h"
-#include "diagnose/evidence_amend.h"
 #include "diagnose/layers_facts.h"
 #include "diagnose/layers_rates.h"
 

@@ -56,24 +56,6 @@ double map_usual_rate(const Run *run, const Map *map)
     return stats_median(rates, count);
 }
 
-static size_t marks_in(const Run *run, const Finding *finding, const char *layer)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < finding->mark_count; i++)
-        count += strcmp(run->maps[finding->marks[i].map].layer, layer) == 0;
-    return count;
-}
-
-bool seen_in(const Run *run, const Finding *finding, const char *layer)
-{
-    return marks_in(run, finding, layer) > 0;
-}
-
-bool seen_only_in(const Run *run, const Finding *finding, const char *layer)
-{
-    return finding->mark_count && marks_in(run, finding, layer) == finding->mark_count;
-}
-
 bool seen_in_host_memory(const Run *run, const Finding *finding)
 {
     for (size_t i = 0; i < finding->mark_count; i++)

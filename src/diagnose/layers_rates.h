@@ -14,9 +14,7 @@ double member_rate(const Run *run, const Map *map, size_t member, Direction dire
 /* That of a typical member. */
 double map_usual_rate(const Run *run, const Map *map);
 
-/* Where the finding's marks lie. */
-bool seen_in(const Run *run, const Finding *finding, const char *layer);
-bool seen_only_in(const Run *run, const Finding *finding, const char *layer);
+/* Whether any of its marks lies in a map from host memory. */
 bool seen_in_host_memory(const Run *run, const Finding *finding);
 /* The names of the layers that it has marks in, as "mpi, nccl". */
 char *layers_seen_in(const Run *run, const Finding *finding);

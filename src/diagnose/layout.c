@@ -1,7 +1,7 @@
 #include "diagnose/layout.h"
 
 #include "base/alloc.h"
-#include "diagnose/layers_facts.h"
+#include "diagnose/facts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +11,7 @@ static void add_adapter(Layout *layout, const Endpoint *endpoint)
     Adapter *adapter = &layout->adapters[layout->adapter_count++];
     *adapter = (Adapter){endpoint, .match = {MATCH_NONE, NO_LINK}, NOWHERE, endpoint->link_rate};
     if (layout->topology)
-        adapter->match =
-            topology_match(layout->topology, endpoint->guid, layout->run->hosts[endpoint->host].name,
-                           likely_port(layout->run, endpoint));
+        adapter->match = endpoint_match(layout->run, endpoint, layout->topology);
     if (adapter->nominal <= 0 && adapter->match.link != NO_LINK)
         adapter->nominal = link_cable(layout->topology, adapter->match.link)->rate;
 }

@@ -1,6 +1,7 @@
 #include "diagnose/silence.h"
 
 #include "base/alloc.h"
+#include "diagnose/facts.h"
 #include "topology/names.h"
 
 #include <stdlib.h>
@@ -9,7 +10,8 @@ enum { HOSTS_NAMED = 8 };
 
 static uint32_t leaf_of(const Inquiry *inquiry, const Host *host)
 {
-    LinkId link = inquiry->topology ? topology_match(inquiry->topology, 0, host->name, "").link : NO_LINK;
+    Endpoint bare = {.host = (size_t)(host - inquiry->run->hosts), .port = "", .gpu = NO_GPU};
+    LinkId link = inquiry->topology ? endpoint_match(inquiry->run, &bare, inquiry->topology).link : NO_LINK;
     return link == NO_LINK ? NO_NODE : link_to(inquiry->topology, link).node;
 }
 

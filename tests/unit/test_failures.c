@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
+#include "diagnose/facts.h"
 #include "topology/names.h"
 
 enum { PER_LEAF = 6, HOSTS = 24, SPINE_CABLE = HOSTS + 2 };
@@ -130,6 +131,34 @@ TEST(two_corrupting_adapters_do_not_make_their_leaf_guilty)
     expect(&simulation, nothing, simulation.topology, "endpoint corrupt n00003;endpoint corrupt n00004;");
 }
 
+TEST(a_host_is_placed_by_the_port_that_carried_its_traffic)
+{
+    Simulation simulation = measured();
+    const Topology *topology = simulation.topology;
+    const Run *run = simulation.run;
+    json_object_update_new(
+        run->hosts[0].facts,
+        json_pack("{s{s{} s{ss so}}}", "ports", "mlx5_0:1", "mlx5_1:1", "netdev", "ib1", "guid",
+                  json_sprintf("%#llx", (unsigned long long)topology->nodes[PER_LEAF].guid)));
+    assert_int_equal(endpoint_match(run, run->endpoints, topology).link, topology->nodes[0].links[0]);
+    json_object_set_new(run->hosts[0].facts, "mpi_traffic", json_from_quoted("{'ib1': {}}"));
+    assert_int_equal(endpoint_match(run, run->endpoints, topology).link, topology->nodes[PER_LEAF].links[0]);
+    simulation_free(&simulation);
+}
+
+TEST(a_pair_that_is_faulty_each_way_in_another_map_is_so_both_ways)
+{
+    Findings findings = {0};
+    findings_add(&findings, (Finding){KIND_PAIR, strings_split("a b", " "), PROBLEM_CORRUPT, DIRECTION_SEND});
+    findings_add(&findings,
+                 (Finding){KIND_PAIR, strings_split("b a", " "), PROBLEM_CORRUPT, DIRECTION_RECEIVE});
+    assert_int_equal(findings.items->direction, DIRECTION_SEND);
+    findings_add(&findings, (Finding){KIND_PAIR, strings_split("b a", " "), PROBLEM_CORRUPT, DIRECTION_SEND});
+    assert_int_equal(findings.count, 1);
+    assert_int_equal(findings.items->direction, DIRECTION_BOTH);
+    findings_free(&findings);
+}
+
 static void dip(Simulation *simulation, uint32_t from, uint32_t to, double seconds)
 {
     Cell cell = {STATUS_OK, (float)(0.4 * SIMULATED_RATE)};
@@ -174,6 +203,8 @@ int main(void)
         cmocka_unit_test(what_works_again_is_flapping),
         cmocka_unit_test(shared_parts_are_named_instead_of_what_lies_behind_them),
         cmocka_unit_test(two_corrupting_adapters_do_not_make_their_leaf_guilty),
+        cmocka_unit_test(a_host_is_placed_by_the_port_that_carried_its_traffic),
+        cmocka_unit_test(a_pair_that_is_faulty_each_way_in_another_map_is_so_both_ways),
         cmocka_unit_test(a_soak_tells_a_flapping_link_from_dips_all_over),
         cmocka_unit_test(silence_is_blamed_on_the_side_that_was_cut_off),
     };
