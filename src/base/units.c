@@ -153,3 +153,11 @@ Quantity format_seconds(double seconds)
         return quantity(seconds, "s");
     return seconds >= 0.9995e-3 ? quantity(seconds * 1e3, "ms") : quantity(seconds * 1e6, "us");
 }
+
+Quantity format_share(double share)
+{
+    Quantity quantity = {"under 1%"};
+    if (share >= 0.01)
+        snprintf(quantity.text, sizeof quantity.text, "%.0f%%", 100 * share);
+    return quantity;
+}

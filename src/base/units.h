@@ -21,3 +21,5 @@ typedef struct {
 Quantity format_size(uint64_t bytes);
 Quantity format_rate(double bytes_per_second);
 Quantity format_seconds(double seconds);
+/* "25%" for 0.25, and "under 1%" rather than "0%". */
+Quantity format_share(double share);

@@ -98,8 +98,10 @@ static void list_branches(Layout *layout)
         if (branch_of[node] == NOWHERE)
             add_switch(layout, add_branch(layout, 1), node, branch_of);
         adapter->leaf = branch_of[node];
-        layout->branches[adapter->leaf].adapter_count++;
     }
+    for (uint32_t i = 0; layout->branches && i < layout->adapter_count; i++)
+        if (layout->adapters[i].leaf != NOWHERE)
+            layout->branches[layout->adapters[i].leaf].adapter_count++;
     layout->leaf_count = layout->branch_count;
     for (uint32_t branch = 0; branch < layout->branch_count; branch++)
         attach_branch(layout, branch, branch_of);

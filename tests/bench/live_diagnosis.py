@@ -47,8 +47,8 @@ def try_seed(seed, options, extra, folder):
     faults = {} if options.healthy else draw_faults(random.Random(seed), hosts, leaves, spines)
     slow = " ".join(f"--slow {cable}={ratio}" for cable, ratio, _ in faults.values())
     conf, out = folder / f"topology-{seed}.conf", folder / f"run-{seed}"
-    succeeded(netlab(f"--mbit 50 --hosts {hosts} --leaves {leaves} --spines {spines} --ppn {options.ppn} --conf {conf} {slow}",
-                     "--size", "256K", "--window", 4, "--topology", conf, "--output", out, *extra))
+    network = f"--mbit 50 --hosts {hosts} --leaves {leaves} --spines {spines} --ppn {options.ppn} --conf {conf} {slow}"
+    succeeded(netlab(network, "--size", "256K", "--window", 4, "--topology", conf, "--output", out, *extra))
     wrong, run = list(errors(faults, diagnosis(out)["findings"])), manifest(out)
     print(f"seed {seed:2}: {hosts} hosts, {run['seconds']:4.1f} s, {len(run['observations']):2} probes, "
           f"{slow or 'healthy'}", *wrong, sep="\n    ", flush=True)

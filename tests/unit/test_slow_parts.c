@@ -249,6 +249,21 @@ TEST(a_sweep_is_judged_where_it_loads_the_links)
     simulation_free(&simulation);
 }
 
+static double riding_on_buffers(size_t from, size_t to)
+{
+    return from == 12 || to == 12 ? 1 : 2.5;
+}
+
+TEST(small_windows_that_outrun_the_link_are_not_judged)
+{
+    Simulation simulation = measured((Scenario){SMALL}, NULL, 0);
+    simulation.run->maps[0].size = 4096;
+    scale_map(simulation.run->maps, riding_on_buffers);
+    simulation_measure(&simulation);
+    assert_only_note(from_file(&simulation, NULL), "simulated", "not measured");
+    simulation_free(&simulation);
+}
+
 TEST(expected_rates_foresee_contention_but_not_faults)
 {
     Simulation simulation = measured((Scenario){CROWDED}, NULL, 0);
@@ -299,6 +314,7 @@ int main(void)
         cmocka_unit_test(a_fabric_that_is_slow_everywhere_needs_an_expected_rate),
         cmocka_unit_test(a_slow_rail_is_one_finding_unless_it_is_not_for_computing),
         cmocka_unit_test(a_sweep_is_judged_where_it_loads_the_links),
+        cmocka_unit_test(small_windows_that_outrun_the_link_are_not_judged),
         cmocka_unit_test(expected_rates_foresee_contention_but_not_faults),
         cmocka_unit_test(links_are_shared_max_min_fairly),
     };

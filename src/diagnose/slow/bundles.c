@@ -40,7 +40,7 @@ Bundle *bundles_book(Bundles *bundles, const Study *study, const Flow *flow, siz
                     capacities_between(&study->capacities, flow->from, flow->to, arrival->flows);
     Bundle *bundle = &bundles->items[(size_t)leaf * layout->adapter_count + flow->to];
     if (percent > (float)bundle->best)
-        bundle->best = percent < 100 ? (uint8_t)(percent + 0.5F) : 100;
+        bundle->best = percent < 100 ? (uint8_t)percent : 100;
     return bundle;
 }
 

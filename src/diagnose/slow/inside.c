@@ -40,8 +40,8 @@ static void accuse(Study *study, uint32_t adapter, double rate, double usual)
         .problem = PROBLEM_SLOW,
         .direction = DIRECTION_BOTH,
         .ratio = rate / usual,
-        .summary = xformat("Inside %s, ranks reach each other at %.0f%% of the usual rate", name,
-                           100 * rate / usual),
+        .summary = xformat("Inside %s, ranks reach each other at %s of the usual rate", name,
+                           format_share(rate / usual).text),
         .evidence = xformat(
             "Its best path carried at most %s, in the map and %d times alone; on the other hosts it is %s.",
             format_rate(rate).text, TRIES, format_rate(usual).text),

@@ -64,8 +64,8 @@ static Finding accuse_adapter(const Study *study, const Bottleneck *bottleneck, 
 {
     Finding finding =
         adapter_finding(study, bottleneck->part, problem, bottleneck->direction, bottleneck->ratio);
-    finding.summary = xformat("%s %s at %.0f%% of the usual rate%s", finding.parts.items[0],
-                              direction_verb(bottleneck->direction), 100 * bottleneck->ratio,
+    finding.summary = xformat("%s %s at %s of the usual rate%s", finding.parts.items[0],
+                              direction_verb(bottleneck->direction), format_share(bottleneck->ratio).text,
                               problem == PROBLEM_FLAPPING ? ", on and off" : "");
     uint32_t leaf = study->layout.adapters[bottleneck->part].leaf;
     if (leaf != NOWHERE && study->layout.branches[leaf].adapter_count == 1 && !study->routes_hold)
@@ -86,8 +86,8 @@ static Finding accuse_only_path(const Study *study, const Bottleneck *bottleneck
     part_add_label(study, !from, &finding.parts);
     part_add_label(study, bottleneck->part, &finding.alternatives);
     study_mark_path(study, &finding, from, !from);
-    finding.summary = xformat("%s sends to %s at %.0f%% of the rate the other way%s", finding.parts.items[0],
-                              finding.parts.items[1], 100 * bottleneck->ratio,
+    finding.summary = xformat("%s sends to %s at %s of the rate the other way%s", finding.parts.items[0],
+                              finding.parts.items[1], format_share(bottleneck->ratio).text,
                               problem == PROBLEM_FLAPPING ? ", on and off" : "");
     finding.action = xstrdup("Run again with a third host, to see which of the two is at fault.");
     return finding;
@@ -116,9 +116,9 @@ static Finding accuse_cable(const Study *study, const Bottleneck *bottleneck, Pr
     char *label = cable_label(topology, cable);
     char *target = node_label(topology, cable->ends[bottleneck->direction == DIRECTION_SEND].node);
     bool both = bottleneck->direction == DIRECTION_BOTH;
-    finding.summary = xformat("%s carries %.0f%% of its rate, %s%s%s", label, 100 * bottleneck->ratio,
-                              both ? "both ways" : "towards ", both ? "" : target,
-                              problem == PROBLEM_FLAPPING ? ", on and off" : "");
+    finding.summary = xformat("%s carries %s of its rate, %s%s%s", label,
+                              format_share(bottleneck->ratio).text, both ? "both ways" : "towards ",
+                              both ? "" : target, problem == PROBLEM_FLAPPING ? ", on and off" : "");
     finding.summary[0] = 'T';
     finding.action =
         xformat("%s the error counters at both ends; reseat the cable, or replace it.",
@@ -215,8 +215,8 @@ static void accuse_switch(Study *study, const Bottlenecks *all, const Bottleneck
     }
     char *part = node_part(layout->topology, node), *label = node_label(layout->topology, node);
     strings_add(&finding.parts, part);
-    finding.summary = xformat("Switch %s carries %.0f%% of the usual rate on %zu of its ports", label,
-                              100 * first->ratio, cables);
+    finding.summary = xformat("Switch %s carries %s of the usual rate on %zu of its ports", label,
+                              format_share(first->ratio).text, cables);
     finding.evidence =
         xformat("None of those links carried much more than %s, where their like carry %s. So many "
                 "cables seldom fail alike.",

@@ -1,6 +1,7 @@
 #include "diagnose/slow/pairs.h"
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "diagnose/slow/part_names.h"
 
 #include <stdlib.h>
@@ -98,9 +99,9 @@ static void accuse(Study *study, const Residue *residue, const Suspect *suspect,
     char *again = retest_sentence(&suspect->again);
     char *others = xformat(" It probably shares a cable between switches with %zu other pair%s as slow.",
                            alike, text_plural(alike));
-    finding.summary = xformat("The path %s %s %s %s carries %.0f%% of the usual rate%s",
+    finding.summary = xformat("The path %s %s %s %s carries %s of the usual rate%s",
                               both ? "between" : "from", finding.parts.items[0], both ? "and" : "to",
-                              finding.parts.items[1], 100 * ratio, flaps ? ", on and off" : "");
+                              finding.parts.items[1], format_share(ratio).text, flaps ? ", on and off" : "");
     finding.evidence =
         xformat("Both ends reach their full rate with other partners, and contention cannot explain it.%s%s",
                 again, alike ? others : "");
@@ -119,9 +120,9 @@ static void note_outliers(const Study *study, const Stray *slowest, size_t count
     char *from = study_adapter_part(study, slowest->from), *to = study_adapter_part(study, slowest->to);
     findings_add_note(
         study->findings, "suspect",
-        "%zu pair%s far slower than contention explains, down to %.0f%% of the usual rate from %s to %s. "
+        "%zu pair%s far slower than contention explains, down to %s of the usual rate from %s to %s. "
         "That is too little to name a part: a live run measures such pairs again%s.",
-        count, count == 1 ? " is" : "s are", 100 * slowest->ratio, from, to,
+        count, count == 1 ? " is" : "s are", format_share(slowest->ratio).text, from, to,
         study->routes_hold ? "" : ", and --topology with --routes shows what they share");
     free(from);
     free(to);

@@ -54,8 +54,8 @@ static void accuse(Study *study, double rate, double healthy, const char *measur
     strings_add(&finding.parts, *map->rail ? map->rail : map->layer);
     finding_mark(&finding, study->layout.map_index, (Pair){ANY_MEMBER, ANY_MEMBER});
     finding.summary =
-        xformat("%s %s is slow everywhere, at %.0f%% of %s", *map->rail ? "Rail" : "The network under",
-                finding.parts.items[0], 100 * finding.ratio, measure);
+        xformat("%s %s is slow everywhere, at %s of %s", *map->rail ? "Rail" : "The network under",
+                finding.parts.items[0], format_share(finding.ratio).text, measure);
     finding.evidence = xformat("With their best partners its hosts carry %s, where %s is due.%s",
                                format_rate(rate).text, format_rate(healthy).text, sentence);
     finding.action =
@@ -105,11 +105,10 @@ void find_slow_rail(Study *study, const Study *all, size_t count, double expect)
         below_expected ? xstrdup("the expected rate") : xformat("the rate of %s", peer->layout.map->rail);
     char *title = map_title(study->layout.map);
     if (again.fast && again.outcome != OUTCOME_FLAPPING)
-        findings_add_note(
-            study->findings, "recovered",
-            "%s: all hosts together reach only %.0f%% of %s, but one pair alone carries %s. What "
-            "limits them is shared, such as a PCIe link or a processor.",
-            title, 100 * rate / healthy, measure, format_rate(again.fastest).text);
+        findings_add_note(study->findings, "recovered",
+                          "%s: all hosts together reach only %s of %s, but one pair alone carries %s. What "
+                          "limits them is shared, such as a PCIe link or a processor.",
+                          title, format_share(rate / healthy).text, measure, format_rate(again.fastest).text);
     else
         accuse(study, rate, healthy, measure, &again);
     free(measure);

@@ -85,7 +85,7 @@ void find_slow_parts(const Inquiry *inquiry, Findings *findings)
         study_network(study, inquiry->expect);
         find_slow_insides(study);
         retest_send_probes(study);
-        if (sweeps_too_small(study->layout.map))
+        if (sweeps_too_small(study->layout.map, study->capacities.usual))
             note_small_messages(study, findings);
         else
             hand_over(study, judged, findings);

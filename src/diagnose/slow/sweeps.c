@@ -5,9 +5,11 @@
 
 #include <stdlib.h>
 
-enum { SAMPLE = 4096, LEAST_MESSAGE = 2048, LEAST_WINDOW_BYTES = 16384 };
+enum { SAMPLE = 4096, LEAST_MESSAGE = 2048, LEAST_WINDOW_BYTES = 65536, LARGE_ENOUGH = 8 };
 
 #define PLATEAU 0.8
+/* On a slow link, a smaller window is enough if it lasts this long. */
+#define LEAST_WINDOW_SECONDS 0.05
 
 typedef struct {
     double rate, filled; /* of a sample; 0 for a map without values */
@@ -27,25 +29,39 @@ static Glance glance_at(const Run *run, const Map *map)
     return glance;
 }
 
-/* Of the maps on the plateau, the fullest, and of those the one with the most bytes in flight. */
+static double window_bytes(const Map *map)
+{
+    return (double)map->size * (double)map->window;
+}
+
+/* The fullest of the maps that reach `least_rate`, and of those the one with the most bytes in flight. */
+static size_t largest_map(const Run *run, const size_t *maps, const Glance *glances, size_t count,
+                          double least_rate)
+{
+    size_t best = 0;
+    double best_merit = -1;
+    for (size_t i = 0; i < count; i++) {
+        double merit = 1000 * round(8 * glances[i].filled) + log2(1 + window_bytes(&run->maps[maps[i]]));
+        if (glances[i].rate >= least_rate && glances[i].rate > 0 && merit > best_merit) {
+            best_merit = merit;
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* The very largest windows can outgrow a cache. Small ones do not set the plateau: buffers on the way can
+ * make them look faster than the link. */
 static void choose_in_sweep(const Run *run, const size_t *maps, size_t count, size_t *judged)
 {
     Glance *glances = xcalloc(count, sizeof *glances);
-    double top = 0, best_merit = -1;
-    size_t best = maps[0];
-    for (size_t i = 0; count > 1 && i < count; i++) {
+    for (size_t i = 0; count > 1 && i < count; i++)
         glances[i] = glance_at(run, &run->maps[maps[i]]);
-        top = fmax(top, glances[i].rate);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const Map *map = &run->maps[maps[i]];
-        double merit =
-            1000 * round(8 * glances[i].filled) + log2(1 + (double)map->size * (double)map->window);
-        if (glances[i].rate >= PLATEAU * top && merit > best_merit) {
-            best_merit = merit;
-            best = maps[i];
-        }
-    }
+    double most_bytes = window_bytes(&run->maps[maps[largest_map(run, maps, glances, count, 0)]]), top = 0;
+    for (size_t i = 0; i < count; i++)
+        if (LARGE_ENOUGH * window_bytes(&run->maps[maps[i]]) >= most_bytes)
+            top = fmax(top, glances[i].rate);
+    size_t best = maps[largest_map(run, maps, glances, count, PLATEAU * top)];
     for (size_t i = 0; i < count; i++)
         judged[maps[i]] = glances[i].rate >= PLATEAU * top ? best : NO_MAP;
     free(glances);
@@ -70,9 +86,11 @@ size_t *sweeps_choose(const Run *run)
     return judged;
 }
 
-bool sweeps_too_small(const Map *map)
+bool sweeps_too_small(const Map *map, double rate)
 {
     /* An imported log may not say. */
-    return map->size && map->window &&
-           (map->size < LEAST_MESSAGE || (double)map->size * (double)map->window < LEAST_WINDOW_BYTES);
+    if (!map->size || !map->window)
+        return false;
+    return map->size < LEAST_MESSAGE ||
+           window_bytes(map) < fmin(LEAST_WINDOW_BYTES, LEAST_WINDOW_SECONDS * rate);
 }

@@ -9,5 +9,5 @@
  * if it stays below them. The caller frees the list. */
 size_t *sweeps_choose(const Run *run);
 
-/* Whether the map's windows are too small to load a link, whatever it shows. */
-bool sweeps_too_small(const Map *map);
+/* Whether the map's windows are too small to load a link of that rate. */
+bool sweeps_too_small(const Map *map, double rate);

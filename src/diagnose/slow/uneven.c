@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
+#include "base/units.h"
 #include "diagnose/slow/link_findings.h"
 
 #include <stdlib.h>
@@ -64,8 +65,8 @@ static void accuse(Study *study, const Suspect *suspect, Problem problem, uint32
     Finding finding =
         adapter_finding(study, suspect->adapter, problem, suspect->direction, suspect->typical.ratio);
     char *sentence = retest_sentence(again);
-    finding.summary = xformat("%s %s at %.0f%% of the usual rate, %s", finding.parts.items[0],
-                              direction_verb(suspect->direction), 100 * finding.ratio,
+    finding.summary = xformat("%s %s at %s of the usual rate, %s", finding.parts.items[0],
+                              direction_verb(suspect->direction), format_share(finding.ratio).text,
                               problem == PROBLEM_FLAPPING ? "on and off" : "since some time in the run");
     finding.evidence = xformat("It was slow in %zu pairs, in %u spell%s, and at full rate at other times.%s",
                                suspect->strays, spells, text_plural(spells), sentence);
@@ -79,8 +80,9 @@ static void note(Study *study, const Suspect *suspect, const Retest *again)
     char *part = study_adapter_part(study, suspect->adapter), *sentence = retest_sentence(again);
     findings_add_note(
         study->findings, again->fast ? "recovered" : "suspect",
-        "%s %s at about %.0f%% of the usual rate in %zu pairs, and at full rate in others.%s %s", part,
-        direction_verb(suspect->direction), 100 * suspect->typical.ratio, suspect->strays, sentence,
+        "%s %s at about %s of the usual rate in %zu pairs, and at full rate in others.%s %s", part,
+        direction_verb(suspect->direction), format_share(suspect->typical.ratio).text, suspect->strays,
+        sentence,
         again->fast ? "A longer run would show whether that comes back."
                     : "A live run can tell its link from a passing load, and --topology with --routes from a "
                       "cable on the way.");

@@ -1,6 +1,7 @@
 #include "diagnose/slow/uplinks.h"
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "diagnose/slow/branch_search.h"
 #include "diagnose/slow/part_names.h"
 
@@ -95,8 +96,8 @@ static void accuse(const Search *search, const Lead *lead)
         branch_add_parts(study, lead->rival, &finding.alternatives);
     bool top = branch_is_top(search->layout, lead->branch);
     finding.summary =
-        xformat("%s %s%s%s carries %.0f%% of the usual rate", top ? "The way through" : "An uplink of", label,
-                rival ? " or of " : "", rival ? rival : "", 100 * lead->ratio);
+        xformat("%s %s%s%s carries %s of the usual rate", top ? "The way through" : "An uplink of", label,
+                rival ? " or of " : "", rival ? rival : "", format_share(lead->ratio).text);
     size_t pairs = mark_paths(search, lead, &finding);
     char *again =
         xformat(" %zu of them were measured again on an idle fabric, and were as slow.", lead->confirmed);
@@ -117,9 +118,9 @@ static void note_victim(const Study *study, const Lead *lead)
 {
     char *label = branch_label(study, lead->branch);
     findings_add_note(study->findings, "suspect",
-                      "An uplink of %s seems to carry %.0f%% of the usual rate, but so does another faulty "
+                      "An uplink of %s seems to carry %s of the usual rate, but so does another faulty "
                       "part, whose back-pressure could be the cause. A live run can tell.",
-                      label, 100 * lead->ratio);
+                      label, format_share(lead->ratio).text);
     free(label);
 }
 

@@ -116,9 +116,12 @@ Trial witnesses_trial(const Study *study, const Witnesses *witnesses, uint32_t l
     Trial best = {witness->from, witness->to,
                   (float)fmin(1, study->capacities.best[link] / study->capacities.usual)};
     int fewest = other_suspects(study, witnesses, best, link);
-    for (uint32_t step = 0; fewest && step < 2 * study->layout.adapter_count; step++) {
+    for (uint32_t step = 0, adapters = study->layout.adapter_count; fewest && step < 2 * adapters; step++) {
         Trial trial = best;
-        *(step < study->layout.adapter_count ? &trial.to : &trial.from) = step % study->layout.adapter_count;
+        if (step < adapters)
+            trial.to = step;
+        else
+            trial.from = step - adapters;
         int count = other_suspects(study, witnesses, trial, link);
         best = count < fewest ? trial : best;
         fewest = count < fewest ? count : fewest;
