@@ -12,7 +12,7 @@ bool gpus_deal(const Gpus *gpus, const Placement *placement, Lanes *lanes)
 {
     size_t slot = placement->split ? 0 : (size_t)placement->slot;
     size_t slots = placement->split ? 1 : (size_t)placement->slots;
-    if (gpus->count >= slots) {
+    if (gpus->count >= slots || !gpus->count) {
         for (size_t position = slot; position < gpus->count; position += slots)
             take(gpus, position, position, lanes);
         return true;
