@@ -87,12 +87,14 @@ static bool add_map(Import *import, const Line *line, Error *error)
     return map_allocate(section->map, error);
 }
 
+/* A Recv row goes down a column, past the cache, so the matrices that stay blank are left alone. */
 static void store_rate(Section *section, size_t column, float rate)
 {
-    size_t row = section->table.rows - 1;
-    bool receivers = section->table.receivers, known = column != row && !isnan(rate);
-    map_set_cell(section->map, receivers ? column : row, receivers ? row : column,
-                 (Cell){known ? STATUS_OK : STATUS_UNMEASURED, known ? rate : NAN, NAN, NAN});
+    size_t row = section->table.rows - 1, side = map_side(section->map);
+    size_t at = section->table.receivers ? column * side + row : row * side + column;
+    bool known = column != row && !isnan(rate);
+    ((float *)section->map->matrices[MATRIX_BANDWIDTH].cells)[at] = known ? rate : NAN;
+    ((uint8_t *)section->map->matrices[MATRIX_STATUS].cells)[at] = known ? STATUS_OK : STATUS_UNMEASURED;
 }
 
 /* A send is over once it is buffered, so the receivers' table replaces the senders' whole. */
