@@ -39,11 +39,10 @@ char *report_headline(const Report *report)
     for (Change change = CHANGE_NEW; change <= CHANGE_FIXED; change++) {
         size_t count = count_changes(report->findings, change);
         if (count)
-            *APPEND(changes.items, changes.count) = xformat("%zu %s", count, change_names[change]);
+            strings_take(&changes, xformat("%zu %s", count, change_names[change]));
     }
     if (report->comparison && report->comparison->unsettled)
-        *APPEND(changes.items, changes.count) =
-            xformat("%zu not shown to be fixed", report->comparison->unsettled);
+        strings_take(&changes, xformat("%zu not shown to be fixed", report->comparison->unsettled));
     if (!changes.count)
         return state;
     char *list = strings_join(&changes, changes.count), *headline = xformat("%s (%s)", state, list);

@@ -73,7 +73,7 @@ static void write_map(const Run *run, const Map *map, FILE *out)
     size_t longest = 0;
     for (size_t member = 0; member < map_side(map); member++) {
         char *name = text_field(map_endpoint(run, map, member)->name);
-        *APPEND(names.items, names.count) = name;
+        strings_take(&names, name);
         longest = strlen(name) > longest ? strlen(name) : longest;
     }
     char *fields = map_fields(map);

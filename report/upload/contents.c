@@ -35,7 +35,7 @@ static void add_matches(const char *folder, const char *subfolder, const char *n
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         if (fnmatch(names, name, FNM_EXTMATCH) == 0 && is_plain_file(inside, name))
-            *APPEND(paths->items, paths->count) = xformat("%s%s", subfolder, name);
+            strings_take(paths, xformat("%s%s", subfolder, name));
         free(entries[i]);
     }
     free(entries);

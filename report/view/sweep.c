@@ -44,14 +44,6 @@ static void find_plateau(const Report *report, Sweep *sweep)
     free(rates);
 }
 
-static bool is_local(const Run *run, const Map *map)
-{
-    for (size_t member = 1; member < map_side(map); member++)
-        if (map_crosses_network(run, map, 0, member))
-            return false;
-    return run->host_count > 1;
-}
-
 Sweep *sweeps_find(const Report *report, size_t *count)
 {
     const Run *run = report->run;
@@ -68,7 +60,7 @@ Sweep *sweeps_find(const Report *report, size_t *count)
         qsort_r(sweeps[i].maps, sweeps[i].count, sizeof(size_t), by_size_and_window, run->maps);
         sweeps[i].lead = sweeps[i].maps[0];
         const Map *lead = &run->maps[sweeps[i].lead];
-        sweeps[i].local = is_local(run, lead);
+        sweeps[i].local = run->host_count > 1 && map_host_count(run, lead, 2) == 1;
         sweeps[i].is_rail = *lead->rail && lead->role == RAIL_COMPUTE && !sweeps[i].local;
         if (sweeps[i].count > 1)
             find_plateau(report, &sweeps[i]);

@@ -44,7 +44,7 @@ static bool expand_name(const char *done, const char *rest, Strings *hosts, Erro
         return FAIL(error, "it holds more than %d hosts", HOSTLIST_MOST_HOSTS);
     char *name = xformat("%s%.*s", done, (int)plain, rest);
     if (!*open) {
-        *APPEND(hosts->items, hosts->count) = name;
+        strings_take(hosts, name);
         return true;
     }
     char *ranges = xformat("%.*s", (int)(close - open - 1), open + 1), *left = ranges;

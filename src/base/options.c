@@ -162,7 +162,7 @@ static bool parse_option(const Command *command, char **argv, int *at, Arguments
     const char *next = argv[*at + 1];
     if (option && option->kind != OPTION_FLAG && !value && next && strncmp(next, "--", 2) != 0)
         value = argv[++*at];
-    *APPEND(arguments->given.items, arguments->given.count) = name;
+    strings_take(&arguments->given, name);
     return options_set(command, name, value, error);
 }
 

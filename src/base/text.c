@@ -61,9 +61,14 @@ const char *text_plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+void strings_take(Strings *strings, char *text)
+{
+    *APPEND(strings->items, strings->count) = text;
+}
+
 void strings_add(Strings *strings, const char *text)
 {
-    *APPEND(strings->items, strings->count) = xstrdup(text);
+    strings_take(strings, xstrdup(text));
 }
 
 long strings_find(const Strings *strings, const char *text)

@@ -22,7 +22,9 @@ char *text_shell_word(const char *text);
 /* "s" unless the count is one. */
 const char *text_plural(size_t count);
 
+/* The first adds a copy, and the second takes the text over. */
 void strings_add(Strings *strings, const char *text);
+void strings_take(Strings *strings, char *text);
 /* The position of `text`, or -1. */
 long strings_find(const Strings *strings, const char *text);
 /* The trimmed, non-empty pieces of `text` between any of `separators`. */

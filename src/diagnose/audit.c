@@ -21,16 +21,6 @@ int audit_compare_families(const char *one, const char *other)
     }
 }
 
-void audit_note_list(Findings *findings, const char *kind, const char *opening, Strings *items)
-{
-    enum { MOST_LISTED = 8 };
-    char *list = strings_join(items, MOST_LISTED);
-    if (items->count)
-        findings_add_note(findings, kind, "%s: %s.", opening, list);
-    free(list);
-    strings_free(items);
-}
-
 static void note_size(const Topology *topology, Findings *findings)
 {
     size_t switches = 0, ports = 0, between = 0;

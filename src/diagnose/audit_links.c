@@ -88,7 +88,7 @@ static void accuse(Audit *audit, const Cable *cable, const Census *census, const
         finding.parts = cable_parts(topology, cable);
     } else {
         finding.kind = KIND_ENDPOINT;
-        *APPEND(finding.parts.items, finding.parts.count) = node_part(topology, cable->ends[0].node);
+        strings_take(&finding.parts, node_part(topology, cable->ends[0].node));
     }
     finding.summary = xformat("%c%s runs at %s instead of %s, %.0f%% of its rate", toupper(*name), name + 1,
                               grade, wanted, 100 * finding.ratio);
@@ -234,16 +234,16 @@ static void review_the_rest(Audit *audit, bool between_switches)
         else if (cable->width == 1 && norm.width > 2 && 3 * census_count(usual, cable) <= usual->total)
             accuse(audit, cable, usual, kind);
         else
-            *APPEND(slower.items, slower.count) = xformat("%s (%s)", name, grade);
+            strings_take(&slower, xformat("%s (%s)", name, grade));
         free(name);
         free(grade);
     }
     char *wanted = cable_grade(&norm);
     char *opening =
-        xformat("Of the %s, %zu run%s below the usual %s, which may be older hardware or by design", kind,
+        xformat("Of the %s, %zu run%s below the usual %s, which may be older hardware or by design:", kind,
                 slower.count, slower.count == 1 ? "s" : "", wanted);
-    audit_note_list(audit->findings, "generations", opening, &slower);
-    audit_note_list(audit->findings, "untested", "The dump gives no width or speed for", &unknown);
+    findings_note_list(audit->findings, "generations", opening, &slower, ".");
+    findings_note_list(audit->findings, "untested", "The dump gives no width or speed for:", &unknown, ".");
     free(opening);
     free(wanted);
 }

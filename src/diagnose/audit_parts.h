@@ -9,6 +9,3 @@ void audit_rails(const Topology *topology, Findings *findings);
 
 /* Orders host names by their letters alone: hosts that differ only in number are of one build. */
 int audit_compare_families(const char *one, const char *other);
-
-/* "opening: a, b, c and 7 more.", unless there are none. Frees the items. */
-void audit_note_list(Findings *findings, const char *kind, const char *opening, Strings *items);

@@ -166,9 +166,8 @@ static void judge_host(const Rails *rails, Ports ports, Findings *findings, Stri
         if (stray.clear)
             add_stray(topology, &stray, &finding);
         else
-            *APPEND(unclear->items, unclear->count) =
-                xformat("%s (among %s on %s)", topology->nodes[stray.node].name,
-                        topology->nodes[stray.neighbour].device, leaf);
+            strings_take(unclear, xformat("%s (among %s on %s)", topology->nodes[stray.node].name,
+                                          topology->nodes[stray.neighbour].device, leaf));
         free(leaf);
     }
     if (finding.summary)
@@ -183,7 +182,8 @@ void audit_rails(const Topology *topology, Findings *findings)
          port++)
         if (rails.ports_of[*port].nodes == port)
             judge_host(&rails, rails.ports_of[*port], findings, &unclear);
-    audit_note_list(findings, "rails",
-                    "Ports on a leaf that mostly serves another rail, which may be by design", &unclear);
+    findings_note_list(findings, "rails",
+                       "Ports on a leaf that mostly serves another rail, which may be by design:", &unclear,
+                       ".");
     free(rails.ports_of);
 }

@@ -95,7 +95,7 @@ static void list_gaps(const Topology *topology, uint32_t index, uint32_t model, 
         free(name);
         unsigned port = link_from(topology, *link).port;
         if (topology_link_at(topology, index, port) == NO_LINK)
-            *APPEND(ports->items, ports->count) = xformat("%u", port);
+            strings_take(ports, xformat("%u", port));
     }
 }
 
@@ -109,7 +109,7 @@ static void accuse(const Topology *topology, uint32_t index, const Tally *tallie
     char *switches = strings_join(&above, MOST_NAMED), *numbers = strings_join(&ports, MOST_NAMED);
     Finding finding = {KIND_SWITCH,      {0}, PROBLEM_MISCONFIGURED, DIRECTION_BOTH, (double)own / usual,
                        .confirmed = true};
-    *APPEND(finding.parts.items, finding.parts.count) = node_part(topology, index);
+    strings_take(&finding.parts, node_part(topology, index));
     finding.summary = xformat("Leaf %s has %u uplink%s instead of %u", name, own, text_plural(own), usual);
     finding.evidence = xformat(
         "%u of the %u leaves that share its spines have %u. Beside %s, it lacks %s to %s.",
@@ -145,12 +145,12 @@ void audit_uplinks(const Topology *topology, Findings *findings)
         }
         Strings *list = level == 1 ? &leaves : &spines;
         char *name = node_label(topology, i);
-        *APPEND(list->items, list->count) = xformat("%s (%u of %u)", name, own->uplinks, model->uplinks);
+        strings_take(list, xformat("%s (%u of %u)", name, own->uplinks, model->uplinks));
         free(name);
     }
-    audit_note_list(findings, "uplinks", "Leaves with fewer uplinks than their peers, which may be by design",
-                    &leaves);
-    audit_note_list(findings, "uplinks", "Switches above the leaves with fewer uplinks than their peers",
-                    &spines);
+    findings_note_list(findings, "uplinks",
+                       "Leaves with fewer uplinks than their peers, which may be by design:", &leaves, ".");
+    findings_note_list(findings, "uplinks",
+                       "Switches above the leaves with fewer uplinks than their peers:", &spines, ".");
     free(tallies);
 }

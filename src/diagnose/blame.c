@@ -147,8 +147,7 @@ static Culprit best_of_kind(const Trial *trial, PartKind kind, bool only_under_o
             best.part = part;
             strings_free(&best.alternatives);
         } else if (shared && explained && explained == *most) {
-            *APPEND(best.alternatives.items, best.alternatives.count) =
-                shared_part_name(scene->topology, kind, part);
+            strings_take(&best.alternatives, shared_part_name(scene->topology, kind, part));
         }
     }
     free(tallies);

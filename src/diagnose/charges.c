@@ -39,11 +39,6 @@ static char *end_name(const Scene *scene, Pair pair, uint32_t member)
     return scene_crosses_network(scene, pair) ? endpoint_part(scene->run, endpoint) : xstrdup(endpoint->name);
 }
 
-static void add_part(Finding *finding, char *part)
-{
-    *APPEND(finding->parts.items, finding->parts.count) = part;
-}
-
 /* Sets the finding's parts, and returns the subject of its summary. */
 static char *name_parts(const Scene *scene, const Culprit *culprit, Finding *finding)
 {
@@ -51,14 +46,14 @@ static char *name_parts(const Scene *scene, const Culprit *culprit, Finding *fin
     Pair first = culprit->incidents.items[0].pair;
     switch (culprit->kind) {
     case KIND_ENDPOINT:
-        add_part(finding, end_name(scene, first, culprit->part));
+        strings_take(&finding->parts, end_name(scene, first, culprit->part));
         return xformat("The link of %s", finding->parts.items[0]);
     case KIND_HOST:
         strings_add(&finding->parts,
                     scene->run->hosts[map_endpoint(scene->run, map, culprit->part)->host].name);
         return xformat("Inside its host, %s", map_endpoint(scene->run, map, culprit->part)->name);
     case KIND_SWITCH:
-        add_part(finding, node_part(scene->topology, culprit->part));
+        strings_take(&finding->parts, node_part(scene->topology, culprit->part));
         return xformat("The switch %s, or one of its uplinks,", finding->parts.items[0]);
     case KIND_CABLE:
         finding->parts = cable_parts(scene->topology, &scene->topology->cables[culprit->part]);
@@ -67,8 +62,8 @@ static char *name_parts(const Scene *scene, const Culprit *culprit, Finding *fin
         strings_add(&finding->parts, *map->rail ? map->rail : map->layer);
         return xformat(*map->rail ? "The whole rail %s" : "The whole %s layer", finding->parts.items[0]);
     default:
-        add_part(finding, end_name(scene, first, first.from));
-        add_part(finding, end_name(scene, first, first.to));
+        strings_take(&finding->parts, end_name(scene, first, first.from));
+        strings_take(&finding->parts, end_name(scene, first, first.to));
         return xformat("The path between %s and %s", finding->parts.items[0], finding->parts.items[1]);
     }
 }

@@ -24,7 +24,7 @@ static void warn_of_unpaired_maps(const Alignment *alignment, Side side, Finding
         for (size_t i = 0; i < alignment->pair_count; i++)
             paired |= alignment->pairs[i].index[side] == map;
         if (!paired)
-            *APPEND(titles.items, titles.count) = map_title(&run->maps[map]);
+            strings_take(&titles, map_title(&run->maps[map]));
     }
     char *listed = strings_join(&titles, MAPS_NAMED);
     if (titles.count)

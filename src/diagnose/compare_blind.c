@@ -1,6 +1,5 @@
 #include "diagnose/compare_blind.h"
 
-#include "base/alloc.h"
 #include "diagnose/facts.h"
 #include "topology/names.h"
 
@@ -14,7 +13,7 @@ uint32_t find_fabric_part(const Topology *topology, const Finding *finding)
         if (finding->kind == KIND_CABLE)
             parts = cable_parts(topology, &topology->cables[i]);
         else
-            *APPEND(parts.items, parts.count) = node_part(topology, i);
+            strings_take(&parts, node_part(topology, i));
         bool found = true;
         for (size_t part = 0; part < parts.count; part++)
             found = found && strings_find(&finding->parts, parts.items[part]) >= 0;

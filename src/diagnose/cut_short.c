@@ -2,10 +2,7 @@
 
 #include "run/mpigraph_read.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum { MOST_NAMED = 5 };
 
 static bool is_cut_short(const Run *run)
 {
@@ -52,11 +49,7 @@ void withdraw_unproven(const Run *run, Findings *findings)
         strings_add(&withdrawn, findings->items[i].parts.items[0]);
         findings_remove(findings, i);
     }
-    char *parts = strings_join(&withdrawn, MOST_NAMED);
-    if (withdrawn.count)
-        findings_add_note(findings, "suspect",
-                          "These look slow, but the flows that the log lacks could have crowded them: %s.",
-                          parts);
-    free(parts);
-    strings_free(&withdrawn);
+    findings_note_list(
+        findings, "suspect",
+        "These look slow, but the flows that the log lacks could have crowded them:", &withdrawn, ".");
 }

@@ -7,7 +7,7 @@
 static void rename_part(Finding *finding, char *part)
 {
     strings_free(&finding->parts);
-    *APPEND(finding->parts.items, finding->parts.count) = part;
+    strings_take(&finding->parts, part);
 }
 
 void amend_with_cause(Finding *finding, const Suspect *suspect, Cause cause, bool first)

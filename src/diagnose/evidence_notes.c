@@ -20,8 +20,7 @@ static char *carriers(const Evidence *evidence, size_t host)
     json_object_foreach (json_object_get(evidence->run->hosts[host].facts, "mpi_traffic"), name, carrier) {
         const PortFacts *port = evidence_port(evidence, host, name);
         bool over_ip = port && strcmp(port->name, name) != 0;
-        *APPEND(names.items, names.count) =
-            over_ip ? xformat("%s (IP over %s)", name, port->name) : xstrdup(name);
+        strings_take(&names, over_ip ? xformat("%s (IP over %s)", name, port->name) : xstrdup(name));
     }
     char *list = strings_join(&names, 16);
     char *fact = names.count ? xformat("the MPI layer's traffic went over %s", list) : NULL;

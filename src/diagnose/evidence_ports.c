@@ -32,7 +32,7 @@ char *port_counters_text(const PortFacts *port, const char *group)
     const char *name;
     json_t *count;
     json_object_foreach ((json_t *)port_counters(port, group), name, count) {
-        *APPEND(rises.items, rises.count) = xformat("%s +%.0f", name, json_number_value(count));
+        strings_take(&rises, xformat("%s +%.0f", name, json_number_value(count)));
     }
     char *text = strings_join(&rises, 8);
     strings_free(&rises);

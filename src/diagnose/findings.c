@@ -62,6 +62,17 @@ void findings_add_note(Findings *findings, const char *kind, const char *format,
     va_end(arguments);
 }
 
+void findings_note_list(Findings *findings, const char *kind, const char *opening, Strings *items,
+                        const char *ending)
+{
+    enum { MOST_LISTED = 8 };
+    char *list = strings_join(items, MOST_LISTED);
+    if (items->count)
+        findings_add_note(findings, kind, "%s %s%s", opening, list, ending);
+    free(list);
+    strings_free(items);
+}
+
 void findings_add_probe(Findings *findings, Probe probe)
 {
     *APPEND(findings->probes, findings->probe_count) = probe;

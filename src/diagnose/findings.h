@@ -66,6 +66,9 @@ typedef struct {
  * in another map: it adds only its marks and direction. */
 void findings_add(Findings *findings, Finding finding);
 void findings_add_note(Findings *findings, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+/* Notes "OPENING a, b and 7 more ENDING", unless there are no items. Frees them. */
+void findings_note_list(Findings *findings, const char *kind, const char *opening, Strings *items,
+                        const char *ending);
 void findings_add_probe(Findings *findings, Probe probe);
 void findings_remove(Findings *findings, size_t index);
 void findings_free(Findings *findings);

@@ -177,7 +177,7 @@ static void leave_open(const Run *run, const GpuCase *gpu, Finding *finding)
     finding->parts.items[0] = endpoint_part(run, &(Endpoint){.host = gpu->host, .port = (char *)gpu->port});
     finding->summary =
         xformat("%s %s from GPU %d", finding->parts.items[0], symptom(finding->problem), gpu->gpu);
-    *APPEND(finding->alternatives.items, finding->alternatives.count) = xformat("%s/gpu%d", host, gpu->gpu);
+    strings_take(&finding->alternatives, xformat("%s/gpu%d", host, gpu->gpu));
     amend_text(&finding->evidence, " ",
                xstrdup("No measurement from host memory tells the cable from the path to the GPU."));
     tell_causes(run, gpu, finding);

@@ -120,9 +120,9 @@ char *incidents_when(const Run *run, const Incidents *incidents)
     for (size_t first = 0, last = 0; first < count; first = ++last) {
         while (last + 1 < count && times[last + 1] - times[last] <= pause)
             last++;
-        *APPEND(episodes.items, episodes.count) = round(times[first]) == round(times[last])
-                                                      ? xformat("%.0f s", times[first])
-                                                      : xformat("%.0f to %.0f s", times[first], times[last]);
+        strings_take(&episodes, round(times[first]) == round(times[last])
+                                    ? xformat("%.0f s", times[first])
+                                    : xformat("%.0f to %.0f s", times[first], times[last]));
     }
     char *list = strings_join(&episodes, EPISODES_LISTED);
     char *sentence =

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-enum { HOSTS_NAMED = 8 };
-
 static uint32_t leaf_of(const Inquiry *inquiry, const Host *host)
 {
     Endpoint bare = {.host = (size_t)(host - inquiry->run->hosts), .port = "", .gpu = NO_GPU};
@@ -112,16 +110,6 @@ static void accuse_host(const Run *run, const Camp *camp, const Host *host, Find
     findings_add(findings, finding);
 }
 
-static void note_hosts(Findings *findings, const char *kind, const char *before, Strings names,
-                       const char *after)
-{
-    char *list = strings_join(&names, HOSTS_NAMED);
-    if (names.count)
-        findings_add_note(findings, kind, "%s %s%s", before, list, after);
-    free(list);
-    strings_free(&names);
-}
-
 static void note_absent_hosts(const Run *run, Findings *findings)
 {
     bool *mapped = xcalloc(run->host_count, sizeof *mapped);
@@ -131,10 +119,10 @@ static void note_absent_hosts(const Run *run, Findings *findings)
     for (size_t i = 0; i < run->host_count; i++)
         if (run->hosts[i].excluded || (!mapped[i] && !run->hosts[i].silent))
             strings_add(run->hosts[i].excluded ? &excluded : &unmapped, run->hosts[i].name);
-    note_hosts(findings, "excluded", "The run was finished without", excluded,
-               ", whose remaining pairs have no value.");
-    note_hosts(findings, "unmapped", "No map holds", unmapped,
-               ", which could not take part when the run began.");
+    findings_note_list(findings, "excluded", "The run was finished without", &excluded,
+                       ", whose remaining pairs have no value.");
+    findings_note_list(findings, "unmapped", "No map holds", &unmapped,
+                       ", which could not take part when the run began.");
     free(mapped);
 }
 

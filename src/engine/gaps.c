@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "run/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,24 +12,20 @@ static const char *const state_names[] = {"ready", "down", "missing", "unfit"};
 static void add_absent(json_t *absent, const Host *host, const char *port, LaneState state,
                        const char *reason)
 {
-    char *plain_port = text_printable(port), *plain_reason = text_printable(reason);
-    json_array_append_new(absent, json_pack("{ss ss ss ss}", "host", host->name, "port", plain_port, "state",
-                                            state_names[state], "reason", plain_reason));
-    free(plain_port);
-    free(plain_reason);
+    json_array_append_new(absent, json_pack("{ss so ss so}", "host", host->name, "port", json_printable(port),
+                                            "state", state_names[state], "reason", json_printable(reason)));
 }
 
 static void add_gap(Run *run, const char *layer, const Rail *rail, bool named, json_t *absent)
 {
     if (json_array_size(absent) && rail->working) {
-        char *name = text_printable(rail->name.text);
         if (!json_object_get(run->extras, "gaps"))
             json_object_set_new(run->extras, "gaps", json_array());
         json_array_append_new(json_object_get(run->extras, "gaps"),
-                              json_pack("{ss ss ss sb sI sO}", "layer", layer, "rail", name, "rail_role",
+                              json_pack("{ss so ss sb sI sO}", "layer", layer, "rail",
+                                        json_printable(rail->name.text), "rail_role",
                                         rail_role_names[rail->role], "named", named, "working",
                                         (json_int_t)rail->working, "absent", absent));
-        free(name);
     }
     json_decref(absent);
 }

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "engine/stop.h"
+#include "run/manifest.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -113,10 +113,7 @@ json_t *launch_library(void)
     text[strcspn(text, ",\n")] = '\0';
     for (char *tab; (tab = strchr(text, '\t'));)
         *tab = ' ';
-    char *plain = text_printable(text);
-    json_t *name = json_string(plain);
-    free(plain);
-    return name;
+    return json_printable(text);
 }
 
 void launch_explain_world_of_one(Error *error)

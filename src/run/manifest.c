@@ -15,6 +15,14 @@ json_t *json_quantity(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_printable(const char *text)
+{
+    char *plain = text_printable(text);
+    json_t *json = json_string(plain);
+    free(plain);
+    return json;
+}
+
 bool json_write_indented(FILE *out, const void *json)
 {
     return json_dumpf(json, out, JSON_INDENT(2) | JSON_REAL_PRECISION(10)) == 0 && fputc('\n', out) != EOF;

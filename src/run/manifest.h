@@ -13,6 +13,8 @@ char *manifest_matrix_path(const Run *run, size_t map, MatrixKind kind);
 
 /* A number, or null where there is no value. */
 json_t *json_quantity(double value);
+/* A string, of any bytes made printable. */
+json_t *json_printable(const char *text);
 
 /* A FileWriter for a json_t. */
 bool json_write_indented(FILE *out, const void *json);

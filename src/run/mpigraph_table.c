@@ -69,7 +69,7 @@ bool mpigraph_table_open(MpigraphTable *table, const Line *heading, Error *error
                            table->hosts.count);
         if (table->hosts.count == MPIGRAPH_MOST_RANKS)
             return FAIL_AT(error, heading, "the table has more than %d columns", MPIGRAPH_MOST_RANKS);
-        *APPEND(table->hosts.items, table->hosts.count) = xformat("%.*s", label.length, label.host);
+        strings_take(&table->hosts, xformat("%.*s", label.length, label.host));
     }
     table->rates = xcalloc(table->hosts.count, sizeof *table->rates);
     return table->hosts.count > 1 ||

@@ -114,10 +114,11 @@ void ibnetdiscover_close(IbnetdiscoverReader *reader)
     if (reader->seen_by)
         note_one_sided_cables(reader);
     if (reader->conflicts)
-        *APPEND(topology->notes.items, topology->notes.count) =
+        strings_take(
+            &topology->notes,
             xformat("The topology dump plugs a second cable into a port on %zu line%s, first on line %zu. "
                     "Those cables are left out. Two nodes may have the same GUID.",
-                    reader->conflicts, text_plural(reader->conflicts), reader->first_conflict_line);
+                    reader->conflicts, text_plural(reader->conflicts), reader->first_conflict_line));
     free(reader->seen_by);
     free(reader->node.name);
 }

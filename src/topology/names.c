@@ -26,9 +26,9 @@ Strings cable_parts(const Topology *topology, const Cable *cable)
     Strings parts = {0};
     for (int side = 0; side < 2; side++) {
         CableEnd end = cable->ends[side];
-        *APPEND(parts.items, parts.count) =
-            topology->implied ? node_part(topology, end.node)
-                              : xformat(GUID "/%u", topology->nodes[end.node].guid, end.port);
+        strings_take(&parts, topology->implied
+                                 ? node_part(topology, end.node)
+                                 : xformat(GUID "/%u", topology->nodes[end.node].guid, end.port));
     }
     return parts;
 }

@@ -134,16 +134,17 @@ static void note_gaps(const Reader *reader)
     Strings *notes = &topology->route_notes, bare = {0};
     for (uint32_t i = 0; i < topology->node_count; i++)
         if (topology->nodes[i].kind == NODE_SWITCH && !topology->nodes[i].table)
-            *APPEND(bare.items, bare.count) = node_label(topology, i);
+            strings_take(&bare, node_label(topology, i));
     char *names = strings_join(&bare, MOST_NAMED);
     if (bare.count)
-        *APPEND(notes->items, notes->count) =
-            xformat("There is no forwarding table for %s. Routes through there are unknown.", names);
+        strings_take(
+            notes, xformat("There is no forwarding table for %s. Routes through there are unknown.", names));
     if (reader->damaged)
-        *APPEND(notes->items, notes->count) =
+        strings_take(
+            notes,
             xformat("The forwarding tables are damaged or out of date on %zu line%s, so some routes are "
                     "unknown. The first is %s.",
-                    reader->damaged, text_plural(reader->damaged), reader->first_damage.text);
+                    reader->damaged, text_plural(reader->damaged), reader->first_damage.text));
     free(names);
     strings_free(&bare);
 }

@@ -72,6 +72,10 @@ def diagnosis(folder):
     return json.loads((folder / "findings.json").read_text())
 
 
+def notes(folder, kind):
+    return [note["text"] for note in diagnosis(folder)["notes"] if note["kind"] == kind]
+
+
 def blamed(folder):
     """The findings as a sorted list of (kind, problem, part, ...)."""
     return sorted((f["kind"], f["problem"], *sorted(f["parts"])) for f in diagnosis(folder)["findings"])

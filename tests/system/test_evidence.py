@@ -3,17 +3,14 @@ import os
 import resource
 
 import pytest
-from harness import BUILD, SHARED, TOP, blamed, diagnosis, fabricmap, local, manifest, mpirun, netlab, run, succeeded
+from harness import (BUILD, SHARED, TOP, blamed, diagnosis, fabricmap, local, manifest, mpirun, netlab, notes, run,
+                     succeeded)
 
 SMALL = ("--size", "256K", "--window", 4, "--layers", "mpi")
 
 
 def facts(folder):
     return [host["facts"] for host in manifest(folder)["hosts"]]
-
-
-def notes(folder, kind):
-    return [note["text"] for note in diagnosis(folder)["notes"] if note["kind"] == kind]
 
 
 def with_adapters(tree):

@@ -8,13 +8,9 @@ import numpy
 import pytest
 
 from fabric_files import Fabric, mpigraph_text, saved, trace
-from harness import TOP, both_mpis, diagnosis, fabricmap, local, manifest, report, rows, run, succeeded
+from harness import TOP, both_mpis, fabricmap, local, manifest, notes, report, rows, run, succeeded
 
 SMALL = "--size", "4K", "--window", 2, "--iters", 1, "--layers", "mpi", "--confirm-time", 1
-
-
-def notes(folder, kind):
-    return [note["text"] for note in diagnosis(folder)["notes"] if note["kind"] == kind]
 
 
 def drawn(folder, name):

@@ -16,7 +16,7 @@ static bool inherit_settings(Request *request, const json_t *saved, Error *error
             continue;
         char *text = setting_text(value);
         if (text)
-            *APPEND(request->inherited.items, request->inherited.count) = text;
+            strings_take(&request->inherited, text);
         if (!options_set(&request->command, option->name, text, error))
             return FAIL(error, "%s/run.json: %s", request->resume, error->text);
     }
@@ -29,7 +29,7 @@ static void compare_setting(const char *name, const json_t *then, const json_t *
     if (!then || json_equal(then, now))
         return;
     char *old = setting_as_typed(name, then), *new = setting_as_typed(name, now);
-    *APPEND(differences->items, differences->count) = xformat("%s (now %s)", old, new);
+    strings_take(differences, xformat("%s (now %s)", old, new));
     free(old);
     free(new);
 }

@@ -1,6 +1,7 @@
 #include "cli/map/saved_settings.h"
 
 #include "base/alloc.h"
+#include "run/manifest.h"
 
 #include <stdlib.h>
 
@@ -12,14 +13,6 @@ static json_t *series_json(const Series *series)
     for (size_t i = 0; i < series->count; i++)
         json_array_append_new(list, json_integer((json_int_t)series->values[i]));
     return list;
-}
-
-static json_t *text_json(const char *text)
-{
-    char *plain = text ? text_printable(text) : NULL;
-    json_t *json = plain ? json_string(plain) : json_null();
-    free(plain);
-    return json;
 }
 
 static json_t *choices_json(const Option *option, unsigned chosen)
@@ -42,7 +35,7 @@ static json_t *value_json(const Option *option, const void *field)
     case OPTION_FLAG:
         return json_boolean(*(const bool *)field);
     case OPTION_TEXT:
-        return text_json(*(const char *const *)field);
+        return *(const char *const *)field ? json_printable(*(const char *const *)field) : json_null();
     case OPTION_CHOICE:
         return json_string(option->choices[*(const int *)field]);
     case OPTION_CHOICES:

@@ -178,18 +178,6 @@ static uint32_t take_next_part(Hearing *hearing)
     return part;
 }
 
-static void note_unproven(const Hearing *hearing)
-{
-    char *list = strings_join(&hearing->unproven, 4);
-    if (hearing->unproven.count)
-        findings_add_note(
-            hearing->study->findings, "suspect",
-            "Slow whenever measured, but too seldom measured to be accused: %s. A live run measures "
-            "such parts again.",
-            list);
-    free(list);
-}
-
 Bottlenecks bottlenecks_find(Study *study)
 {
     uint32_t links = study->layout.link_count;
@@ -205,11 +193,12 @@ Bottlenecks bottlenecks_find(Study *study)
         judge_part(&hearing, part);
     review(&hearing);
     hearing.found.back_pressure = proof_suspects_back_pressure(&hearing.witnesses);
-    note_unproven(&hearing);
+    findings_note_list(study->findings, "suspect",
+                       "Slow whenever measured, but too seldom measured to be accused:", &hearing.unproven,
+                       ". A live run measures such parts again.");
     if (hearing.witnesses.clearly_unexplained > MOST_UNEXPLAINED)
         study->routes_hold = false;
     witnesses_free(&hearing.witnesses);
-    strings_free(&hearing.unproven);
     free(hearing.parts);
     return hearing.found;
 }

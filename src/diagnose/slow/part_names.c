@@ -7,12 +7,6 @@
 
 enum { MOST_NAMED = 4 };
 
-static void add_owned(Strings *strings, char *text)
-{
-    strings_add(strings, text);
-    free(text);
-}
-
 static char *join_owned(Strings *strings)
 {
     char *text = strings_join(strings, MOST_NAMED);
@@ -35,7 +29,7 @@ void branch_add_parts(const Study *study, uint32_t branch, Strings *parts)
 {
     const Branch *named = &study->layout.branches[branch];
     for (uint32_t i = 0; i < named->switch_count; i++)
-        add_owned(parts, node_part(study->layout.topology, named->switches[i]));
+        strings_take(parts, node_part(study->layout.topology, named->switches[i]));
 }
 
 char *branch_label(const Study *study, uint32_t branch)
@@ -43,7 +37,7 @@ char *branch_label(const Study *study, uint32_t branch)
     const Branch *named = &study->layout.branches[branch];
     Strings labels = {0};
     for (uint32_t i = 0; i < named->switch_count; i++)
-        add_owned(&labels, node_label(study->layout.topology, named->switches[i]));
+        strings_take(&labels, node_label(study->layout.topology, named->switches[i]));
     char *list = join_owned(&labels),
          *label = xformat("%s%s", named->switch_count > 1 ? "one of " : "", list);
     free(list);
@@ -55,6 +49,6 @@ char *adapters_label(const Study *study, const bool *chosen)
     Strings labels = {0};
     for (uint32_t i = 0; i < study->layout.adapter_count; i++)
         if (chosen[i])
-            add_owned(&labels, study_adapter_part(study, i));
+            strings_take(&labels, study_adapter_part(study, i));
     return join_owned(&labels);
 }
