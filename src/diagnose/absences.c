@@ -91,7 +91,8 @@ static void accuse_port(const Gap *gap, const json_t *absent, Findings *findings
         printable(xformat("The rail %s has a working port on %zu other host%s. Here, %s.", gap->rail,
                           gap->working, text_plural(gap->working), fact_text(absent, "reason")));
     finding.action = xstrdup(
-        down      ? "Check its cable and the switch's port; in the state init, check the subnet manager."
+        down ? "Check its cable and the switch's port. An InfiniBand port in the state init lacks a subnet "
+               "manager."
         : missing ? "Look for the adapter in lspci and the kernel's log; reseat it if it is not there."
                   : "Give the port the address, partition and MTU that its peers have.");
     findings_add(findings, finding);

@@ -3,6 +3,7 @@
 #include "diagnose/charges.h"
 #include "diagnose/dead_adapters.h"
 #include "diagnose/silence.h"
+#include "diagnose/unconnected.h"
 
 #include <stdlib.h>
 
@@ -78,8 +79,11 @@ static bool failed_again(const Scene *scene, const Culprit *culprit)
 static void find_dead(const Scene *scene, Findings *findings)
 {
     Incidents incidents = incidents_of_failure(scene, true);
-    if (!incidents.count)
+    set_aside_unconnected(scene, &incidents, findings);
+    if (!incidents.count) {
+        free(incidents.items);
         return;
+    }
     Culprits adapters = {0};
     bool unsettled = find_dead_adapters(scene, &incidents, &adapters, findings);
     charges_bring(scene, adapters, CHARGE_DEAD, NULL, findings);

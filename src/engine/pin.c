@@ -2,6 +2,7 @@
 
 #include "engine/launch.h"
 #include "engine/offers.h"
+#include "host/identity.h"
 #include "transport/pinning.h"
 #include "transport/rails.h"
 
@@ -35,5 +36,9 @@ bool pin_rank(const Settings *settings, Pin *pin, Error *error)
             "host. Use mpirun -ppn %d (Open MPI: -N %d; Slurm: --distribution=block)",
             hints.rank, hints.slot, rails, rails);
     *pin = (Pin){true, rails, pinning_choose(SYSFS, settings->rails, (size_t)position)};
+    /* Said now, as an MPI that connects all ranks at its start may not get far enough for a finding. */
+    if (pin->lane.state == LANE_DOWN)
+        fprintf(stderr, "fabricmap: %s on %s is down: %s\n", pin->lane.port, identity_read().host,
+                pin->lane.trouble);
     return true;
 }

@@ -50,7 +50,7 @@ static bool runs_near(int numa_node)
     return near;
 }
 
-static Lane lane_of_port(const Port *port, int rail)
+static Lane lane_of_port(const char *sysfs, const Port *port, int rail)
 {
     Lane lane = {.rail = rail, .gpu = -1, .guid = port->guid, .link_rate = port->data_rate};
     COPY(lane.port, port->name);
@@ -59,8 +59,13 @@ static Lane lane_of_port(const Port *port, int rail)
     COPY(lane.board, port->board.text);
     lane.infiniband = port->link_layer == LINK_INFINIBAND;
     lane.affinity = runs_near(port->pci.numa_node) ? AFFINITY_NEAR : AFFINITY_NONE;
-    if (port->state == PORT_ACTIVE && lane.infiniband)
-        snprintf(lane.network, sizeof lane.network, "0x%016" PRIx64, port->subnet);
+    if (port->state == PORT_ACTIVE && lane.infiniband) {
+        /* Most subnets keep the default prefix. Their managers' LIDs tell more of them apart. */
+        char *folder = port_folder(sysfs, port);
+        snprintf(lane.network, sizeof lane.network, "%016" PRIx64 " %.8s", port->subnet,
+                 sysfs_line(folder, "sm_lid").text);
+        free(folder);
+    }
     if (port->state != PORT_ACTIVE) {
         char *why = xformat("its state is %s%s%s", port_state_name(port->state),
                             *port->physical_state.text ? ", physically " : "", port->physical_state.text);
@@ -109,7 +114,7 @@ Lane rails_resolve(const char *sysfs, const Ports *ports, const char *name, int 
     const Port *named = ports_find(ports, name), *port = named ? named : port_under(sysfs, ports, name);
     if (!port)
         return lane_of_interface(sysfs, name, rail);
-    Lane lane = lane_of_port(port, rail);
+    Lane lane = lane_of_port(sysfs, port, rail);
     lane.interface_named = strcmp(name, port->name) != 0 && strcmp(name, port->device) != 0;
     if (lane.interface_named)
         COPY(lane.interface, name);
@@ -134,7 +139,7 @@ static bool survey_all(const char *sysfs, const Ports *ports, Lanes *lanes, Erro
             continue;
         if (lanes->count == MOST_LANES)
             return FAIL(error, "it has more than %d RDMA ports; choose some with --rails", MOST_LANES);
-        lanes->items[lanes->count++] = lane_of_port(port, RAIL_UNMATCHED);
+        lanes->items[lanes->count++] = lane_of_port(sysfs, port, RAIL_UNMATCHED);
     }
     return true;
 }

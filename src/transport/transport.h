@@ -23,7 +23,7 @@ struct Lane {
     LaneState state;
     char trouble[160]; /* unless it is ready */
     char pci[20], board[32], interface[16];
-    char network[24]; /* its InfiniBand or IPv4 subnet */
+    char network[32]; /* its IPv4 subnet, or InfiniBand's subnet prefix and manager */
     bool infiniband, interface_named;
     Affinity affinity;
 };

@@ -7,7 +7,8 @@ shaped by htb, and routing is destination-mod-k. Everything vanishes when the co
     netlab.py --hosts 8 --leaves 2 --spines 4 --slow n03=0.5 --slow leaf0:spine1=0.25 -- PROGRAM ARGS
 
 A CABLE is HOST (both directions), HOST.tx, HOST.rx or LEAF:SPINE on the first rail. rail1/n03 and
-rail1/leaf0:spine1 are on the second, and rail1 is all of it. Times count from the launch.
+rail1/leaf0:spine1 are on the second, and rail1 is all of it; --cut and --unplug take rail1/n03 too.
+Times count from the launch.
 """
 import argparse
 import contextlib
@@ -38,6 +39,7 @@ def parse():
         help="slow and mend a cable in turn, for this long each")
     add("--cut", action="append", default=[], metavar="A[:B]@SECONDS[-SECONDS]",
         help="drop what A receives from B, or from everyone, from then on or until the second time")
+    add("--unplug", action="append", default=[], metavar="HOST", help="its interface is down from the start")
     add("--kill", action="append", default=[], metavar="HOST:SIGNAL@SECONDS",
         help="signal the program on a host, or with HOST 'launcher' the launcher")
     add("--clock-starts", metavar="FILE", help="count times from when this file appears")
@@ -144,6 +146,8 @@ def main():
         network.build(dict((cable, float(factor)) for cable, factor in (spec.split("=") for spec in args.slow)))
     except KeyError as cable:
         sys.exit(f"netlab: there is no cable {cable}")
+    for host in args.unplug:
+        network.unplug(host)
     if args.conf:
         Path(args.conf).write_text(network.topology_conf())
     with tempfile.TemporaryDirectory() as scratch:

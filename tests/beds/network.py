@@ -12,6 +12,12 @@ def inside(namespace, *command):
     subprocess.run(["ip", "netns", "exec", namespace, *command], check=True)
 
 
+def rail_of(host):
+    """(1, "n03") for rail1/n03, and (0, "n03") for n03."""
+    rail, _, name = host.rpartition("/")
+    return int(rail.removeprefix("rail") or 0), name
+
+
 class Network:
     """Rail r is 10.(r + 1).0.0/16, and management is 10.99.0.0/16."""
 
@@ -77,7 +83,9 @@ class Network:
         for node, lines in self.setup.items():
             batch("ip", node, lines)
             batch("tc", node, shapers[node])
-            inside(node, "sysctl", "-qw", *(["net.ipv4.ip_forward=1"] if node in self.gateways else [
+            # A switch drops what comes from an address that it has no route to: that keeps the rails apart.
+            switch = ["net.ipv4.ip_forward=1", "net.ipv4.conf.all.rp_filter=2"]
+            inside(node, "sysctl", "-qw", *(switch if node in self.gateways else [
                 "net.ipv4.tcp_slow_start_after_idle=0", "net.ipv4.tcp_wmem=4096 131072 131072"]))
 
     def reshape(self, cable, factor):
@@ -85,12 +93,17 @@ class Network:
             batch("tc", node, [self._shape("change", device, factor)])
 
     def cut(self, host, other=None):
-        source = f"10.1.0.{self.hosts.index(other) + 1}" if other else "10.1.0.0/16"
+        rail, host = rail_of(host)
+        source = f"10.{rail + 1}.0." + (str(self.hosts.index(other) + 1) if other else "0/16")
         inside(host, "nft", "add table ip t; add chain ip t c { type filter hook input priority 0; }; "
                             f"add rule ip t c ip saddr {source} drop")
 
     def mend(self, host):
-        inside(host, "nft", "flush ruleset")
+        inside(rail_of(host)[1], "nft", "flush ruleset")
+
+    def unplug(self, host):
+        rail, host = rail_of(host)
+        batch("ip", host, [f"link set rail{rail} down"])
 
     def topology_conf(self):
         lines = [f"SwitchName={leaf} Nodes={','.join(self.hosts[i * self.per_leaf:(i + 1) * self.per_leaf])}"

@@ -328,7 +328,6 @@ TEST(facts_of_any_shape_stay_harmless_text)
 
 int main(void)
 {
-#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
         CASE(a_healthy_cluster_has_only_the_note_on_its_traffic),
         CASE(errors_say_cable_and_name_the_port_that_mpi_used),

@@ -14,6 +14,8 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
+#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
 #define assert_near(value, wanted, tolerance)                                                                \
     assert_true(fabs((double)(value) - (double)(wanted)) <= (tolerance))
 

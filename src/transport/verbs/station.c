@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Queues are locked too. These allow for two links at the largest window. */
-enum { LOCKED_FOR_A_PORT = 1 << 20, LOCKED_FOR_A_MESSAGE = 256 };
+enum { MEBIBYTE = 1 << 20, LOCKED_FOR_A_PORT = MEBIBYTE, LOCKED_FOR_A_MESSAGE = 256 };
 
 /* Some devices list themselves with the rest and refuse only here. One that is merely short of locked memory
  * passes: opening it will say how much is needed. */
@@ -126,8 +126,9 @@ void *station_open(const Layer *layer, const Lane *lane, const Buffers *buffers,
     VerbsStation *station = xcalloc(1, sizeof *station);
     station->buffers = *buffers;
     station->sends_from_gpu = layer->send_memory->on_gpu;
-    station->locked_bytes = buffers->lanes * (host_buffers * buffers->bytes + LOCKED_FOR_A_PORT +
-                                              buffers->most_messages * LOCKED_FOR_A_MESSAGE);
+    size_t needed = buffers->lanes * (host_buffers * buffers->bytes + LOCKED_FOR_A_PORT +
+                                      buffers->most_messages * LOCKED_FOR_A_MESSAGE);
+    station->locked_bytes = (needed + MEBIBYTE - 1) / MEBIBYTE * MEBIBYTE;
     if (open_adapter(station, lane, error))
         station->send_region = register_buffer(station, layer->send_memory, lane, buffers->send, 0, error);
     if (station->send_region)

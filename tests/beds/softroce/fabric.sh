@@ -52,6 +52,16 @@ slow_receiving() { shaper "s$(device "$1" "$2")" "$3" | tc -batch -; }
 # unplug HOST RAIL
 unplug() { ip link set "s$(device "$1" "$2")" down; }
 
+# unplug_after HOST RAIL BYTES: once the port has sent that much more.
+unplug_after() {
+    local counter start sent
+    counter=/sys/class/net/h$(device "$1" "$2")/statistics/tx_bytes
+    read -r start <"$counter"
+    # A read that times out is a sleep that starts no process.
+    while read -r sent <"$counter" && ((sent - start < $3)); do read -rt 0.05 <>/dev/ptmx; done
+    unplug "$1" "$2"
+}
+
 # Undoes all of the above.
 mend() {
     local number
@@ -66,7 +76,8 @@ mend() {
 ranks() {
     local each=$1
     shift
-    RANKS_A_HOST=$each mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca plm isolated \
+    HWLOC_PLUGINS_PATH=/none HWLOC_COMPONENTS=-x86 RANKS_A_HOST=$each \
+        mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca plm isolated \
         --mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none --mca osc sm \
         --mca coll basic,libnbc --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0 \
         -n $((each * ${HOST_COUNT:-${#HOSTS[@]}})) \

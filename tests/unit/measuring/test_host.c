@@ -1,14 +1,11 @@
 /* Reading a node, from trees like sysfs. */
-#include "../unit.h"
+#include "tree.h"
 
-#include "base/alloc.h"
-#include "base/file.h"
 #include "host/counters.h"
 #include "host/facts.h"
 #include "host/node.h"
 #include "host/traffic.h"
 
-#include <ftw.h>
 #include <unistd.h>
 
 #define DEVICE "class/infiniband/mlx5_0/"
@@ -16,33 +13,6 @@
 #define BRIDGE "devices/pci0000:3a/0000:3a:00.0/"
 #define SLOT BRIDGE "0000:3b:00.0/0000:3c:00.0/"
 #define ADAPTER SLOT "0000:3d:00.0/"
-
-static char *root;
-
-static char *place_for(const char *name)
-{
-    char *path = xformat("%s/%s", root, name),
-         *folder = xformat("%.*s", (int)(strrchr(path, '/') - path), path);
-    assert_true(file_make_folder(folder, &(Error){0}));
-    free(folder);
-    return path;
-}
-
-static void put_bytes(const char *name, const void *bytes, size_t count)
-{
-    char *path = place_for(name);
-    FILE *out = fopen(path, "w");
-    assert_int_equal(fwrite(bytes, 1, count, out), count);
-    fclose(out);
-    free(path);
-}
-
-static void put(const char *name, const char *line)
-{
-    char *text = xformat("%s\n", line);
-    put_bytes(name, text, strlen(text));
-    free(text);
-}
 
 static void link_to(const char *name, const char *target)
 {
@@ -54,24 +24,11 @@ static void link_to(const char *name, const char *target)
 
 static int set_up(void **state __attribute__((unused)))
 {
-    root = mkdtemp(xformat("%s/sysfs-XXXXXX", P_tmpdir));
+    make_root();
     put(PORT "state", "4: ACTIVE");
     put(PORT "link_layer", "InfiniBand");
     put(PORT "rate", "200 Gb/sec (4X HDR)");
     return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
-{
-    (void)status, (void)type, (void)where;
-    return remove(path);
-}
-
-static int tear_down(void **state __attribute__((unused)))
-{
-    int result = nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    free(root);
-    return result;
 }
 
 /* `wanted` is compact, with sorted keys and single quotes. */
@@ -266,7 +223,6 @@ TEST(the_counters_show_what_carried_a_layer)
 
 int main(void)
 {
-#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
         CASE(a_port_is_described),
         CASE(pcie_is_followed_up_to_the_processor),
