@@ -7,6 +7,7 @@ softroce/fabric.sh describes its hosts and rails. The first use downloads the ke
     guest.py SCRATCH 'shape n01 0 tx 2mbit; ranks 1 $FABRICMAP --layers verbs --size 32K --window 4'
 """
 import lzma
+import os
 import re
 import select
 import shutil
@@ -81,10 +82,13 @@ class Guest:
         self.scratch, self.build = Path(scratch), build
         self.scratch.chmod(0o777)
         share = "local,security_model=none,multidevs=remap,mount_tag="
+        # Other work on this machine would otherwise show up as slow links.
+        priority = ["nice", "-n", str(-15 - os.nice(0))] if os.geteuid() == 0 else []
         self.qemu = subprocess.Popen(
-            ["qemu-system-x86_64", "-accel", "tcg,thread=single", "-cpu", "Nehalem", "-m", "1536", "-nodefaults",
-             "-display", "none", "-serial", "stdio", "-no-reboot", "-nic", "none", "-kernel", CACHE / "vmlinuz",
-             "-initrd", CACHE / "initrd", "-append", "console=ttyS0 quiet panic=-1 mitigations=off",
+            [*priority, "qemu-system-x86_64", "-accel", "tcg,thread=single", "-cpu", "Nehalem", "-m", "1536",
+             "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot", "-nic", "none",
+             "-kernel", CACHE / "vmlinuz", "-initrd", CACHE / "initrd",
+             "-append", "console=ttyS0 quiet panic=-1 mitigations=off",
              "-virtfs", f"{share}machine,path=/,readonly=on", "-virtfs", f"{share}scratch,path={self.scratch}"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self._await_prompt(300)

@@ -1,4 +1,7 @@
-"""The verbs layer on Soft-RoCE. One guest serves every test; tests/beds/softroce/fabric.sh shows its fabric."""
+"""The verbs layer on Soft-RoCE. One guest serves every test; tests/beds/softroce/fabric.sh shows its fabric.
+
+Its one emulated processor moves about 2 MB/s, so where rates are judged all links together carry half of that.
+"""
 import numpy
 import pytest
 from guest import Guest, Unavailable
@@ -34,7 +37,7 @@ def measure(guest, request):
 
 def members(folder):
     saved = manifest(folder)
-    parts = [f"{saved['hosts'][endpoint['host']]['name']}/{endpoint['port']}" for endpoint in saved["endpoints"]]
+    parts = [f"{saved['hosts'][endpoint['host']]['name']}/{endpoint.get('port')}" for endpoint in saved["endpoints"]]
     return [[parts[index] for index in entry["endpoints"]] for entry in saved["maps"]]
 
 
@@ -43,19 +46,19 @@ def notes(folder):
 
 
 def test_two_rails_are_mapped_whole_with_verified_data(measure):
-    _, out = measure(f"shape_all 4mbit; ranks 1 {VERBS} --size 32K --window 3 --verify all --check")
+    _, out = measure(f"shape_all 2mbit; ranks 1 {VERBS} --size 32K --window 4 --verify all --check")
     assert members(out) == RAILS
     assert [(entry["layer"], entry["rail"]) for entry in manifest(out)["maps"]] == [
         ("verbs", "rxe0:1"), ("verbs", "rxe4:1")]
     for rail in 0, 1:
         assert (matrix(out, "status", rail) == ~numpy.eye(4, dtype=bool)).all()
-        assert numpy.nanmax(matrix(out, index=rail)) == pytest.approx(500e3, rel=0.05)
+        assert numpy.nanmax(matrix(out, index=rail)) == pytest.approx(250e3, rel=0.05)
         assert numpy.nanmin(matrix(out, "latency", rail)) > 0
     assert diagnosis(out)["verdict"] == "healthy"
 
 
 def test_a_slow_port_is_named_with_a_rank_for_each_rail(measure):
-    result, out = measure("shape_all 3mbit; slow_receiving n02 1 1200kbit; "
+    result, out = measure("shape_all 1200kbit; slow_receiving n02 1 480kbit; "
                           f"ranks 2 {VERBS} --size 16K --window 4 --check", 3)
     assert members(out) == RAILS
     assert sorted((endpoint["host"], endpoint["slot"]) for endpoint in manifest(out)["endpoints"]) == [
