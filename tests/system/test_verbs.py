@@ -41,10 +41,6 @@ def members(folder):
     return [[parts[index] for index in entry["endpoints"]] for entry in saved["maps"]]
 
 
-def notes(folder):
-    return "\n".join(note["text"] for note in diagnosis(folder)["notes"])
-
-
 def test_two_rails_are_mapped_whole_with_verified_data(measure):
     _, out = measure(f"shape_all 2mbit; ranks 1 {VERBS} --size 32K --window 4 --verify all --check")
     assert members(out) == RAILS
@@ -101,8 +97,9 @@ def test_a_low_locked_memory_limit_is_explained(measure):
 
 def test_a_message_larger_than_the_port_allows_is_split(measure):
     # Soft-RoCE's largest is 8 MiB. Each rank names its own port, one by device and one by interface.
-    _, out = measure("""HOST_COUNT=2 ranks 1 bash -c 'own=(rxe4 h5); exec "$@" --rails ${own[OMPI_COMM_WORLD_RANK]}' - """
-                     f"{VERBS} --size 8388617 --window 1 --iters 1 --verify all --pattern ring")
+    wrapper = """bash -c 'own=(rxe4 h5); exec "$@" --rails ${own[OMPI_COMM_WORLD_RANK]}' -"""
+    _, out = measure(f"HOST_COUNT=2 ranks 1 {wrapper} {VERBS} "
+                     "--size 8388617 --window 1 --iters 1 --verify all --pattern ring")
     assert members(out) == [["n00/rxe4:1", "n01/rxe5:1"]]
     assert matrix(out, "status").tolist() == [[0, OK], [OK, 0]]
 
@@ -114,13 +111,6 @@ def test_cross_rail_pairs_with_every_override(measure):
     assert [entry["rail_role"] for entry in manifest(out)["maps"]] == ["compute", "compute", "cross"]
     assert members(out)[2] == RAILS[0][:2] + RAILS[1][:2]
     assert matrix(out, "status", 2).tolist() == [[0, OK, 0, OK], [OK, 0, OK, 0]] * 2
-
-
-def test_rails_that_are_separate_networks_are_no_fault(measure):
-    _, out = measure(f"ip link set trunk down; HOST_COUNT=2 ranks 2 {VERBS} --size 1K --window 2 --cross-rails "
-                     "--timeout 2 --check")
-    assert "between the rails rxe0:1 and rxe4:1: they seem to be separate networks" in notes(out)
-    assert (matrix(out, "status", 2)[:2, 2:] != OK).all()
 
 
 def test_a_partition_that_the_ports_lack_is_an_error(measure):

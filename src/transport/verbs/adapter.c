@@ -19,7 +19,8 @@ bool adapter_explain(const char *what, size_t needed, Error *error)
     if ((cause == ENOMEM || cause == EPERM) && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
         limit.rlim_cur != RLIM_INFINITY)
         return FAIL(error,
-                    "cannot %s: the locked-memory limit is %s, and a rank needs %s. Raise it (ulimit -l "
+                    "cannot %s: the locked-memory limit is %s, and a rank needs %s beside what MPI locks. "
+                    "Raise it (ulimit -l "
                     "unlimited; Slurm passes on the submit host's limit unless given --propagate=NONE), or "
                     "lower --size or --window",
                     what, format_size(limit.rlim_cur).text, format_size(needed).text);
