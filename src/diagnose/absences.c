@@ -116,14 +116,15 @@ static void judge_gap(const Gap *gap, Census *harmless, Findings *findings)
     Strings faulty = {0};
     for (size_t i = 0; i < json_array_size(gap->absent); i++) {
         const json_t *absent = json_array_get(gap->absent, i);
-        char *part = part_of(absent);
+        char *part = part_of(absent), *host = text_printable(fact_text(absent, "host"));
         if (is_fault(gap, absent))
             strings_add(&faulty, part);
         else if (*gap->rail)
             census_add(harmless,
                        printable(xformat("there is no working port on the rail %s, which %zu other host%s",
                                          gap->rail, gap->working, gap->working == 1 ? " has" : "s have")),
-                       part);
+                       is_in_state(absent, "missing") ? host : part);
+        free(host);
         free(part);
     }
     bool whole_rail = *gap->rail && faulty.count > MOST_SEPARATE_FAULTS;

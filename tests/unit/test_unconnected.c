@@ -17,6 +17,7 @@ static int set_up(void **state __attribute__((unused)))
     static const char *const hosts[] = {"n0", "n1", "n2", "n3"};
     static char *const ports[] = {"a", "b", "c"};
     run = run_new();
+    run->complete = true;
     for (size_t host = 0; host < HOSTS; host++)
         run_add_host(run, hosts[host]);
     for (size_t i = 0; i < PORTS; i++)

@@ -158,7 +158,8 @@ TEST(another_generation_of_node_joins_the_compute_rails_and_is_no_fault)
     arrange();
     assert_rank_has(4, "old=a, m=(m)");
     assert_findings("");
-    assert_contains(job.findings.notes[0].text, "no working port on the rail b, which 4 other hosts have");
+    assert_contains(job.findings.notes[1].text,
+                    "On n4, n5, there is no working port on the rail b, which 4 other hosts have");
 }
 
 TEST(a_port_that_is_down_is_a_fault_only_where_its_peers_are_up)
