@@ -78,8 +78,8 @@ TEST(separate_networks_are_a_note)
     judge_cross_rails(last_rail_apart);
     assert_int_equal(findings.count, 0);
     assert_int_equal(findings.note_count, 2);
-    assert_contains(findings.notes[0].text, "between the rails a and c");
-    assert_contains(findings.notes[1].text, "between the rails b and c");
+    assert_contains(findings.notes[0].text, "between the rails b and c");
+    assert_contains(findings.notes[1].text, "between the rails a and c");
 }
 
 TEST(a_dead_path_between_joined_rails_is_a_fault)
