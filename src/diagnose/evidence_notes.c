@@ -124,7 +124,7 @@ static char *doubtful_counters(const Evidence *evidence, const PortFacts *port)
     if (port->told || !json_object_get(port->facts, "counters"))
         return NULL;
     if (json_object_size(port_counters(port, "errors")))
-        return xstrdup("the counters show a stray error or two, as a sound link's may");
+        return xstrdup("the counters show a few stray errors, as a sound link's may");
     if (!port_errors_known(port))
         return xstrdup(
             "some error counters are saturated, reset or unreadable, so errors may have gone unseen");

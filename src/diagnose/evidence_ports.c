@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_STRAY_ERRORS 2
+/* A sound link may lose a bit in 10^15, which at 400 Gb/s is one or two an hour. */
+#define STRAY_ERRORS 2
+#define STRAY_ERRORS_AN_HOUR 2
 #define CLEARLY_LESS 0.9
 /* What is left of a PCIe link for data, in packets of 256 bytes. */
 #define PCIE_PACKET_EFFICIENCY 0.895
@@ -42,7 +44,7 @@ char *port_counters_text(const PortFacts *port, const char *group)
 bool port_has_errors(const PortFacts *port)
 {
     const json_t *errors = port_counters(port, "errors");
-    return sum_of(errors) > MOST_STRAY_ERRORS || fact_number(errors, "link_downed") > 0 ||
+    return sum_of(errors) > port->most_strays || fact_number(errors, "link_downed") > 0 ||
            fact_number(errors, "link_error_recovery") > 0 ||
            fact_number(errors, "local_link_integrity_errors") > 0;
 }
@@ -121,6 +123,7 @@ static PortFacts read_port(const Run *run, size_t host, const char *name, const 
                       fact_text(facts, "board"),
                       fact_text(facts, "link_layer"),
                       .facts = facts,
+                      .most_strays = STRAY_ERRORS + STRAY_ERRORS_AN_HOUR * run->seconds / 3600,
                       .active = strcmp(fact_text(facts, "state"), "active") == 0};
     const json_t *pcie = json_object_get(facts, "pcie");
     port.own[LINK_RATE] = fact_number(facts, "data_rate");

@@ -20,6 +20,7 @@ typedef struct {
     char *rail; /* the name that its peers have in common */
     const json_t *facts;
     bool active;
+    double most_strays; /* errors that a sound link may count in so long a run */
     double own[MEASURE_COUNT], usual[MEASURE_COUNT];
     size_t peers;         /* itself included */
     size_t limited_peers; /* those for which port_link_is_slow or port_pcie_is_slow holds */

@@ -281,6 +281,13 @@ TEST(a_stray_error_and_losses_are_not)
     assert_contains(only_a_note("counters"), "stray");
 }
 
+TEST(nor_are_a_few_in_a_long_soak)
+{
+    run->seconds = 12 * 3600;
+    change(3, SECOND("{'counters':{'errors':{'symbol_error':15}}}"));
+    assert_contains(only_a_note("counters"), "stray");
+}
+
 TEST(errors_on_most_of_a_rail_are_one_finding)
 {
     for (size_t host = 1; host < HOSTS; host++)
@@ -352,6 +359,7 @@ int main(void)
         CASE(a_pinning_that_mpi_ignored_is_a_warning),
         CASE(errors_on_a_fast_port_are_a_finding),
         CASE(a_stray_error_and_losses_are_not),
+        CASE(nor_are_a_few_in_a_long_soak),
         CASE(errors_on_most_of_a_rail_are_one_finding),
         CASE(a_dead_port_keeps_its_errors),
         CASE(ports_that_fell_with_their_switch_are_not_accused),
