@@ -10,6 +10,8 @@ enum { FEWEST_DIPS = 5, TIMES_THE_BACKGROUND = 4 };
 
 /* A pair that never reaches this part of its ends' best shares a link, and the shares vary by themselves. */
 #define UNCONTENDED 0.85
+/* Of the partners that an adapter's dips would reach if its own link caused them. */
+#define FEW_PARTNERS 0.67
 
 static double best_rate_of(const Scene *scene, uint32_t member, double *known)
 {
@@ -90,6 +92,59 @@ static size_t acquit_noise(const Scene *scene, Culprits *culprits, size_t dips)
     return noise;
 }
 
+/* A link that flaps does so with whichever partner it has at the time. */
+static bool keeps_to_few_partners(const Scene *scene, const Culprit *adapter)
+{
+    const Map *map = scene->map;
+    bool *met = xcalloc(map_side(map), sizeof *met);
+    for (size_t i = 0; i < adapter->incidents.count; i++) {
+        Pair pair = adapter->incidents.items[i].pair;
+        met[scene->adapters[pair.from] == adapter->part ? pair.to : pair.from] = true;
+    }
+    double partners = 0, partners_met = 0;
+    for (uint32_t other = 0; other < map_side(map); other++) {
+        partners += map_status(map, other, adapter->part) == STATUS_OK &&
+                    scene_crosses_network(scene, (Pair){other, adapter->part});
+        partners_met += met[other];
+    }
+    free(met);
+    return partners_met < FEW_PARTNERS * partners * -expm1(-(double)adapter->incidents.count / partners);
+}
+
+/* Switches forward by destination, so a cable between them shows in several adapters, each with the same
+ * partners every time. */
+static bool lie_behind_one_cable(const Scene *scene, const Culprits *culprits)
+{
+    size_t adapters = 0;
+    bool any_keeps_to_few = false;
+    for (size_t i = 0; i < culprits->count; i++) {
+        const Culprit *culprit = &culprits->items[i];
+        if (culprit->kind == KIND_ENDPOINT && culprit->incidents.count) {
+            adapters++;
+            any_keeps_to_few |= keeps_to_few_partners(scene, culprit);
+        }
+    }
+    return adapters > 1 && any_keeps_to_few;
+}
+
+/* Returns how many dips point to no part. */
+static size_t judge_dips(const Scene *scene, bool may_blame_adapters, Findings *findings)
+{
+    Incidents dips = find_dips(scene);
+    Culprits culprits = blame(scene, dips, (BlameRules){may_blame_adapters, false});
+    size_t unexplained = acquit_noise(scene, &culprits, dips.count);
+    if (!scene->topology && lie_behind_one_cable(scene, &culprits)) {
+        culprits_free(&culprits);
+        findings_add_note(
+            findings, "suspect",
+            "In the soak several hosts slowed down again and again, each with only some partners, "
+            "as behind a cable between switches that flaps. --topology and --routes may name it.");
+        return judge_dips(scene, false, findings);
+    }
+    charges_bring(scene, culprits, CHARGE_RATE_FLAPS, NULL, findings);
+    return unexplained;
+}
+
 /* A part that flaps was slow or dead at times. One that was still dead when it was tried again is dead. */
 static bool supersedes(const Finding *one, const Finding *other)
 {
@@ -118,11 +173,7 @@ void find_flapping(const Inquiry *inquiry, Findings *findings)
         if (!map_has_incidents(inquiry->run, map))
             continue;
         Scene scene = scene_open(inquiry, map);
-        Incidents dips = find_dips(&scene);
-
-        Culprits culprits = blame(&scene, dips, (BlameRules){true, false});
-        unexplained += acquit_noise(&scene, &culprits, dips.count);
-        charges_bring(&scene, culprits, CHARGE_RATE_FLAPS, NULL, findings);
+        unexplained += judge_dips(&scene, true, findings);
         scene_close(&scene);
     }
     keep_one_finding_a_part(findings);

@@ -179,6 +179,32 @@ TEST(a_soak_tells_a_flapping_link_from_dips_all_over)
     }
 }
 
+/* Of a soak in which `harm` came six times, judged without a topology. */
+static size_t adapters_that_flap(Harm harm, size_t *findings_in_all)
+{
+    Simulation simulation = measured();
+    for (uint32_t at = 0; at < 6 * HOSTS * HOSTS; at++)
+        if (harm(&simulation, at / HOSTS % HOSTS, at % HOSTS))
+            dip(&simulation, at / HOSTS % HOSTS, at % HOSTS, at);
+    Findings findings = diagnose(&(Inquiry){simulation.run});
+    size_t adapters = 0;
+    for (size_t i = 0; i < findings.count; i++)
+        adapters += findings.items[i].kind == KIND_ENDPOINT;
+    *findings_in_all = findings.count;
+    findings_free(&findings);
+    simulation_free(&simulation);
+    return adapters;
+}
+
+TEST(a_flapping_uplink_accuses_no_adapter_behind_it)
+{
+    size_t findings;
+    assert_int_equal(adapters_that_flap(crosses, &findings), 0);
+    assert_true(findings > 0);
+    assert_int_equal(adapters_that_flap(hosts_3_and_4, &findings), 2);
+    assert_int_equal(findings, 2);
+}
+
 static void expect_silent(uint32_t first, uint32_t end, bool all_others, const char *wanted)
 {
     Simulation simulation = measured();
@@ -206,6 +232,7 @@ int main(void)
         cmocka_unit_test(a_host_is_placed_by_the_port_that_carried_its_traffic),
         cmocka_unit_test(a_pair_that_is_faulty_each_way_in_another_map_is_so_both_ways),
         cmocka_unit_test(a_soak_tells_a_flapping_link_from_dips_all_over),
+        cmocka_unit_test(a_flapping_uplink_accuses_no_adapter_behind_it),
         cmocka_unit_test(silence_is_blamed_on_the_side_that_was_cut_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
