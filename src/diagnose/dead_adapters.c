@@ -27,11 +27,6 @@ static Adapter *adapter_of(const Hearing *hearing, uint32_t member)
     return &hearing->adapters[hearing->scene->adapters[member]];
 }
 
-static bool arrived(Status status)
-{
-    return status == STATUS_OK || status == STATUS_CORRUPT;
-}
-
 static void count_failures(const Hearing *hearing, const Incidents *incidents)
 {
     for (int pass = 0; pass < 2; pass++) {
@@ -55,7 +50,8 @@ static void find_working(const Hearing *hearing)
     const Map *map = hearing->scene->map;
     for (uint32_t from = 0; from < map_side(map); from++)
         for (uint32_t to = 0; to < map_side(map); to++)
-            if (arrived(map_status(map, from, to)) && scene_crosses_network(hearing->scene, (Pair){from, to}))
+            if (status_arrived(map_status(map, from, to)) &&
+                scene_crosses_network(hearing->scene, (Pair){from, to}))
                 adapter_of(hearing, from)->worked = adapter_of(hearing, to)->worked = true;
 }
 
@@ -67,8 +63,8 @@ static bool can_witness(const Hearing *hearing, uint32_t witness, uint32_t membe
     const Adapter *suspect = adapter_of(hearing, member), *other = adapter_of(hearing, witness);
     return other->worked && other->failures <= suspect->failures &&
            scene_crosses_network(hearing->scene, (Pair){member, witness}) &&
-           (!suspect->worked || arrived(map_status(map, member, witness)) ||
-            arrived(map_status(map, witness, member)));
+           (!suspect->worked || status_arrived(map_status(map, member, witness)) ||
+            status_arrived(map_status(map, witness, member)));
 }
 
 static bool has_refused(const Adapter *suspect, uint32_t witness)
@@ -82,12 +78,13 @@ static bool has_refused(const Adapter *suspect, uint32_t witness)
 static void hear(const Hearing *hearing, uint32_t member, uint32_t witness, Status status)
 {
     Adapter *suspect = adapter_of(hearing, member);
-    witness = arrived(status) || can_witness(hearing, witness, member) ? hearing->scene->adapters[witness]
-                                                                       : ANY_MEMBER;
+    witness = status_arrived(status) || can_witness(hearing, witness, member)
+                  ? hearing->scene->adapters[witness]
+                  : ANY_MEMBER;
     if (witness == ANY_MEMBER)
         return;
-    suspect->works |= arrived(status);
-    if (!arrived(status) && suspect->refusals < WITNESSES && !has_refused(suspect, witness))
+    suspect->works |= status_arrived(status);
+    if (!status_arrived(status) && suspect->refusals < WITNESSES && !has_refused(suspect, witness))
         suspect->refused_by[suspect->refusals++] = witness;
 }
 

@@ -37,9 +37,8 @@ static void find_joined(const Scene *scene, Parts *parts)
     parts->joined = xcalloc(parts->count * parts->count, sizeof(bool));
     for (uint32_t from = 0; from < map_side(scene->map); from++) {
         for (uint32_t to = 0; to < map_side(scene->map); to++) {
-            Status status = map_status(scene->map, from, to);
             size_t one = parts->of_member[from], other = parts->of_member[to];
-            if ((status == STATUS_OK || status == STATUS_CORRUPT) &&
+            if (status_arrived(map_status(scene->map, from, to)) &&
                 scene_crosses_network(scene, (Pair){from, to}))
                 parts->joined[one * parts->count + other] = parts->joined[other * parts->count + one] = true;
         }

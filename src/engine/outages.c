@@ -40,8 +40,8 @@ void outages_book_round(Outages *outages, const Record *flows, size_t count)
     outages->rounds += count > 0;
     for (const Record *flow = flows; flow < flows + count; flow++) {
         Pair pair = flow->pair;
-        bool arrived = flow->cell.status == STATUS_OK || flow->cell.status == STATUS_CORRUPT;
-        if (arrived && map_crosses_network(run, &run->maps[flow->map], pair.from, pair.to)) {
+        if (status_arrived(flow->cell.status) &&
+            map_crosses_network(run, &run->maps[flow->map], pair.from, pair.to)) {
             book_success(outages, flow->map, pair.from, pair.to);
             book_success(outages, flow->map, pair.to, pair.from);
         }

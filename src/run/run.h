@@ -148,6 +148,12 @@ char *map_title(const Map *map);
 /* "verbs-mlx5_0_1-3": safe in a file name, and unique in the run. */
 char *map_file_stem(const Run *run, size_t map);
 
+/* Right or wrong, the data got across. */
+static inline bool status_arrived(Status status)
+{
+    return status == STATUS_OK || status == STATUS_CORRUPT;
+}
+
 static inline bool status_is_dead(Status status)
 {
     return status == STATUS_TIMEOUT || status == STATUS_ERROR;
