@@ -32,6 +32,11 @@ static ExitCode make_plan(Engine *engine, const Settings *settings, Error *error
     return EXIT_COULD_NOT_RUN;
 }
 
+void engine_call_roll(Control *control)
+{
+    control_call(control, &(Call){.operation = OPERATION_HELLO});
+}
+
 ExitCode engine_open(Engine *engine, Control *control, const Settings *settings, Run *run, Error *error)
 {
     *engine = (Engine){
@@ -106,6 +111,20 @@ static bool run_course(Engine *engine, const Inquiry *inquiry, const char *folde
     return saved;
 }
 
+typedef struct {
+    const Run *run;
+    const char *folder;
+    Error *error;
+    bool saved;
+} LastSave;
+
+/* A job that is told to stop takes half a second of silence for rank 0's death, and this can last longer. */
+static void save_last(void *opaque)
+{
+    LastSave *save = opaque;
+    save->saved = folder_save_manifest(save->run, save->folder, save->error);
+}
+
 bool engine_measure(Engine *engine, const Inquiry *inquiry, const char *folder, Error *error)
 {
     Meter *meter = &engine->meter;
@@ -122,7 +141,9 @@ bool engine_measure(Engine *engine, const Inquiry *inquiry, const char *folder, 
     run->ending = stop_requested() ? ENDING_INTERRUPTED : whole ? ENDING_FINISHED : ENDING_OUT_OF_TIME;
     run->complete = all_took_part(engine) && run->ending == ENDING_FINISHED;
     run->seconds = meter_seconds(meter);
-    return folder_save_manifest(run, folder, error);
+    LastSave save = {run, folder, error};
+    control_while(engine->roster.control, save_last, &save);
+    return save.saved;
 }
 
 void engine_close(Engine *engine)

@@ -11,6 +11,10 @@ typedef struct {
     double deadline; /* that --budget sets, on the run's clock */
 } Engine;
 
+/* Comes first, as inputs can take long to read: ranks that hear nothing all turn to the launcher's name
+ * service. */
+void engine_call_roll(Control *control);
+
 /* Finds out what can be measured. An empty run gets its hosts, endpoints and maps; one that has them is being
  * resumed. Whatever the outcome, the engine must be closed. */
 ExitCode engine_open(Engine *engine, Control *control, const Settings *settings, Run *run, Error *error);

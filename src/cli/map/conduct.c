@@ -153,6 +153,7 @@ static void run_engine(Job *job, Control *control)
 ExitCode conduct(Control *control, Request *request, ClockInfo clock, bool *saw_timeout)
 {
     Job job = {request, clock};
+    engine_call_roll(control);
     control_while(control, read_inputs, &job);
     if (job.code == EXIT_DONE)
         run_engine(&job, control);
