@@ -17,8 +17,9 @@ PACED = ("--size", "64K", "--window", 2, "--layers", "mpi", "--timeout", 2)
 NETWORK = "--hosts 6 --mbit 5"
 
 
-def cut_short(out, blow, mpi="openmpi"):
-    return netlab(f"{NETWORK} --kill {blow}@1.6 --clock-starts {out}/run.json", *PACED, "--output", out, mpi=mpi)
+def cut_short(out, blow, mpi="openmpi", seconds=2.2):
+    network = f"{NETWORK} --kill {blow}@{seconds} --clock-starts {out}/run.json"
+    return netlab(network, *PACED, "--output", out, mpi=mpi)
 
 
 def by_name(folder):
@@ -30,7 +31,7 @@ def by_name(folder):
 @both_mpis
 @pytest.mark.parametrize("host", ["n03", "n00"])
 def test_a_stopped_rank_is_named_and_the_printed_command_finishes_the_run(out, mpi, host):
-    result = succeeded(cut_short(out, f"{host}:STOP", mpi), 4)
+    result = succeeded(cut_short(out, f"{host}:STOP", mpi, 1.6), 4)
     assert blamed(out) == [("host", "dead", host)]
     [command] = [shlex.split(line) for line in result.stdout.splitlines() if line.startswith("  fabricmap --resume")]
     assert command[-2:] == ["--exclude", host]
@@ -50,7 +51,7 @@ def test_a_killed_job_leaves_a_folder_that_is_drawn(out, mpi, blow):
     assert blamed(out) in ([], [("host", "dead", blow[:3])] * named)
 
 
-@pytest.mark.parametrize("blow", ["n03:USR1", "n03:USR2", "n03:TERM@1.59 --kill n03:TERM"])
+@pytest.mark.parametrize("blow", ["n03:USR1", "n03:USR2", "n03:TERM@2.19 --kill n03:TERM"])
 def test_a_batch_systems_warning_or_repeated_signal_ends_in_a_report(out, blow):
     succeeded(cut_short(out, blow), 4)
     assert diagnosis(out)["verdict"] == "incomplete" and by_name(out)
