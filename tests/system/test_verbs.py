@@ -116,3 +116,12 @@ def test_cross_rail_pairs_with_every_override(measure):
 def test_a_partition_that_the_ports_lack_is_an_error(measure):
     result, _ = measure(f"HOST_COUNT=2 ranks 1 {VERBS} --pkey 0x8001", 1)
     assert "rxe0:1 cannot be used: it is not in the partition 0x8001; its keys are 0xffff" in result.stderr
+
+
+def test_four_pretended_gpus_take_the_two_ports_in_turn(measure):
+    _, out = measure(f"HOST_COUNT=2 ranks 1 {BUILD}/tests/fabricmap-pretend-gpus --layers verbs-gpu --size 1K "
+                     "--window 2 --iters 1 --verify all")
+    assert members(out) == [rail[:2] for rail in RAILS] * 2
+    saved = manifest(out)
+    assert [saved["endpoints"][entry["endpoints"][0]]["gpu"] for entry in saved["maps"]] == [0, 1, 2, 3]
+    assert all((matrix(out, "status", index) == ~numpy.eye(2, dtype=bool)).all() for index in range(4))
