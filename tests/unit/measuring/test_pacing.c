@@ -65,7 +65,7 @@ static float fast_link(uint16_t messages)
 
 TEST(a_hiccup_in_the_warm_up_does_not_leave_a_fast_link_a_short_window)
 {
-    for (uint16_t window = WINDOW; window <= 100 * WINDOW; window *= 10) {
+    for (uint16_t window = WINDOW; window <= (uint16_t)(100 * WINDOW); window *= 10) {
         SamplingRule rule = {1 << 20, window};
         Sampling flows[FLOWS];
         for (size_t i = 0; i < FLOWS; i++) {
