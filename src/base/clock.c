@@ -56,6 +56,17 @@ static uint64_t counter(void)
 
 static bool use_counter;
 static double seconds_per_tick = 1e-9;
+static uint64_t ticks_a_reading;
+
+static uint64_t measure_reading(void)
+{
+    uint64_t least = UINT64_MAX;
+    for (int i = 0; i < 100; i++) {
+        uint64_t began = clock_ticks(), ticks = clock_ticks() - began;
+        least = ticks < least ? ticks : least;
+    }
+    return least;
+}
 
 typedef struct {
     uint64_t ticks, nanoseconds;
@@ -91,6 +102,7 @@ ClockInfo clock_calibrate(void)
         use_counter = first > 1e6 && fabs(first / second - 1) < 0.002;
         seconds_per_tick = use_counter ? 2 / (first + second) : 1e-9;
     }
+    ticks_a_reading = measure_reading();
     return (ClockInfo){use_counter ? COUNTER_NAME : "clock_gettime", 1 / seconds_per_tick};
 }
 
@@ -102,6 +114,12 @@ uint64_t clock_ticks(void)
 double clock_ticks_to_seconds(uint64_t ticks)
 {
     return (double)ticks * seconds_per_tick;
+}
+
+double clock_seconds_since(uint64_t ticks)
+{
+    uint64_t passed = clock_ticks() - ticks;
+    return clock_ticks_to_seconds(passed > 2 * ticks_a_reading ? passed - ticks_a_reading : passed);
 }
 
 double clock_now(void)

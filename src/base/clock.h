@@ -14,6 +14,8 @@ ClockInfo clock_calibrate(void);
 /* Ticks mean something only as differences within one process. */
 uint64_t clock_ticks(void);
 double clock_ticks_to_seconds(uint64_t ticks);
+/* Less the time that reading the clock takes, which shows in a round trip over shared memory. */
+double clock_seconds_since(uint64_t ticks);
 
 double clock_now(void);
 void clock_sleep(double seconds);

@@ -110,7 +110,7 @@ static uint8_t after_warm_up_window(Exchange *exchange, const Side *side, double
 /* Books the window that has just arrived, and chooses the next. */
 static uint8_t after_window(Exchange *exchange, Side *side)
 {
-    double seconds = clock_ticks_to_seconds(clock_ticks() - side->window_began);
+    double seconds = clock_seconds_since(side->window_began);
     exchange->seconds += seconds;
     exchange->bytes += window_bytes(side->window);
     if (side->signal != SIGNAL_PING)

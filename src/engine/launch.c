@@ -97,8 +97,9 @@ void launch_start(double timeout)
         "fabricmap: MPI did not start within 30 times --timeout; a host may be out of reach\n");
     launch_hints();
     forbid_blocking_connects();
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    /* No other thread ever calls MPI. Asking for thread support all the same turns on Open MPI's locks, which
+     * cost small messages a third of their rate. */
+    MPI_Init(NULL, NULL);
     launch_clear_deadline();
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
