@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FAN_OUT = 8, MESSAGE_CALL = 1, MESSAGE_BUSY, MESSAGE_REPLIES, MESSAGE_LEAVE };
+enum { FAN_OUT = 8, MESSAGE_CALL = 1, MESSAGE_BUSY, MESSAGE_REPLIES, MESSAGE_LEAVE, MESSAGE_GIVEN_UP };
 #define OPERATION_FINISH UINT32_MAX
 /* Once the job is told to stop, a launcher leaves about a second. */
 #define HURRIED_TIMEOUT 0.5
@@ -62,7 +62,7 @@ struct Control {
     size_t branch_count, branches_open;
     Bytes gathered;
     Reply *replies;
-    bool told_to_leave;
+    bool told_to_leave, given_up;
 };
 
 static size_t padded(size_t bytes)
@@ -201,6 +201,9 @@ static void hear(Control *control, Message *message, size_t bytes)
         control->watch.witness_answers++;
     else if (envelope->kind == MESSAGE_LEAVE)
         control->told_to_leave = true;
+    control->given_up |= envelope->kind == MESSAGE_GIVEN_UP;
+    if (control->given_up)
+        stop_request();
     free(message);
 }
 
@@ -320,6 +323,8 @@ ServiceEnd control_serve(Control *control, ExitCode *code)
 {
     while (control->call.operation != OPERATION_FINISH) {
         WatchVerdict verdict = await_call(control);
+        if (verdict == WATCH_ROOT_GONE)
+            courier_send(&control->courier, (Envelope){.kind = MESSAGE_GIVEN_UP, .relay = DIRECT}, NULL, 0);
         if (verdict != WATCH_WAIT)
             return verdict == WATCH_ROOT_GONE ? SERVICE_ROOT_GONE : SERVICE_CUT_OFF;
         serve_request(control);
@@ -384,6 +389,11 @@ void control_close(Control *control)
     free(control->gathered.data);
     free(control->replies);
     free(control);
+}
+
+bool control_was_given_up(const Control *control)
+{
+    return control->given_up;
 }
 
 int control_rank(const Control *control)

@@ -48,6 +48,8 @@ void control_poll(Control *control);
 const Reply *control_call(Control *control, const Call *call);
 /* On rank 0. Runs `work`, which makes no MPI call, on a thread while this one answers the other ranks. */
 void control_while(Control *control, void (*work)(void *), void *argument);
+/* On rank 0. Whether another rank took it for dead. Launchers wake a stopped process in order to end it. */
+bool control_was_given_up(const Control *control);
 /* On rank 0. Tells all ranks the exit code, and returns whether all heard. */
 bool control_finish(Control *control, ExitCode code);
 

@@ -28,7 +28,7 @@ const Reply *roster_call(Roster *roster, const Call *call)
             roster->run->hosts[rank->host].silent = true;
     }
     /* A launcher stops the job when one rank dies. If many are gone, it has merely been quick. */
-    if (only_host != NO_HOST && !several && !lost_before)
+    if (only_host != NO_HOST && !several && !lost_before && !control_was_given_up(roster->control))
         roster->run->hosts[only_host].silent = true;
     return replies;
 }

@@ -46,7 +46,7 @@ def time_fabricmap(faults, options, runs, peer_seconds):
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch, "run")
             times.append(on_network(faults, FABRICMAP, "--size", "256K", "--window", 4, "--output", out, *options)[0])
-            found = [f"{each['parts'][0]} {each['direction']} {each['ratio']:.2f}" for each in diagnosis(out)["findings"]]
+            found = [(*each["parts"], each["direction"], each["ratio"]) for each in diagnosis(out)["findings"]]
             print(f"  fabricmap {' '.join(options):8} {times[-1]:6.2f} s, {accuracy(matrix(out))}, findings {found}")
     if peer_seconds:
         print(f"  {peer_seconds / statistics.median(times):.2f} times as fast as mpiGraph")
@@ -97,13 +97,14 @@ def over_shared_memory(options):
     print("Two ranks over shared memory")
     turns = range(3 * options.runs)
     if options.mpigraph:
-        print_ratio("1 MiB x 30, mpiGraph", "MB/s", [
-            (two_ranks()[2**20][0] / 1e6, recv_table(run(*TWO_RANKS, options.mpigraph, 2**20, 10, 30).stdout).sum() / 2e6)
-            for _ in turns])
+        peer = (*TWO_RANKS, options.mpigraph, 2**20, 10, 30)
+        print_ratio("1 MiB x 30, mpiGraph", "MB/s",
+                    [(two_ranks()[2**20][0] / 1e6, recv_table(run(*peer).stdout).sum() / 2e6) for _ in turns])
     if options.osu_bw:
         pairs = [(two_ranks("--size", "8:4K", "--window", 64), osu(options.osu_bw)) for _ in turns]
         for size in pairs[0][0]:
-            print_ratio(f"{size} B x 64, osu_bw", "MB/s", [(ours[size][0] / 1e6, theirs[size]) for ours, theirs in pairs])
+            print_ratio(f"{size} B x 64, osu_bw", "MB/s",
+                        [(ours[size][0] / 1e6, theirs[size]) for ours, theirs in pairs])
     if options.osu_latency:
         print_ratio("8 B, osu_latency", "us", [(two_ranks("--size", 8)[8][1] * 1e6, osu(options.osu_latency)[8])
                                                for _ in turns])

@@ -72,5 +72,6 @@ def test_a_soak_names_the_link_whose_rate_flips_and_says_when(out, mpi):
 
 
 def test_a_steady_soak_accuses_nothing(out):
-    succeeded(netlab("--hosts 6 --mbit 20", "--size", "64K", "--window", 2, "--duration", 4, "--output", out, "--check"))
+    succeeded(netlab("--hosts 6 --mbit 20", "--size", "64K", "--window", 2, "--duration", 4, "--output", out,
+                     "--check"))
     assert "soak" in [note["kind"] for note in diagnosis(out)["notes"]]

@@ -70,8 +70,8 @@ def test_mpigraphs_call_prints_its_text_alone(tmp_path, mpi):
 
 def test_no_round_costs_a_rank_more_messages_as_the_job_grows(tmp_path):
     def most_control_messages_a_round(ranks):
-        result = local(ranks, *SMALL, "--iters", 1, "--pattern", "ring", "--timeout", 60, "--output", tmp_path / str(ranks),
-                       wrapper=meddling("count"))
+        result = local(ranks, *SMALL, "--iters", 1, "--pattern", "ring", "--timeout", 60,
+                       "--output", tmp_path / str(ranks), wrapper=meddling("count"))
         return max(map(int, re.findall(r"calls=(\d+)", succeeded(result).stderr)))
 
     assert most_control_messages_a_round(20) <= 1.25 * most_control_messages_a_round(9)

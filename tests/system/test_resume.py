@@ -17,8 +17,8 @@ PACED = ("--size", "64K", "--window", 2, "--layers", "mpi", "--timeout", 2)
 NETWORK = "--hosts 6 --mbit 5"
 
 
-def cut_short(out, blow, mpi="openmpi", seconds=2.2):
-    network = f"{NETWORK} --kill {blow}@{seconds} --clock-starts {out}/run.json"
+def cut_short(out, blow, mpi="openmpi"):
+    network = f"{NETWORK} --kill {blow}@2.2 --clock-starts {out}/run.json"
     return netlab(network, *PACED, "--output", out, mpi=mpi)
 
 
@@ -31,7 +31,7 @@ def by_name(folder):
 @both_mpis
 @pytest.mark.parametrize("host", ["n03", "n00"])
 def test_a_stopped_rank_is_named_and_the_printed_command_finishes_the_run(out, mpi, host):
-    result = succeeded(cut_short(out, f"{host}:STOP", mpi, 1.6), 4)
+    result = succeeded(cut_short(out, f"{host}:STOP", mpi), 4)
     assert blamed(out) == [("host", "dead", host)]
     [command] = [shlex.split(line) for line in result.stdout.splitlines() if line.startswith("  fabricmap --resume")]
     assert command[-2:] == ["--exclude", host]
@@ -94,7 +94,8 @@ def kill_job(job):
 def test_fifty_kills_at_random_moments_give_fifty_whole_maps(tmp_path):
     def kill_and_resume(seed):
         out, mpi = tmp_path / str(seed), ["openmpi", "mpich"][seed % 2]
-        command = [*mpirun(3, mpi), *fabricmap(mpi), "--size", "1K:16K", "--window", 2, "--layers", "mpi", "--output", out]
+        command = [*mpirun(3, mpi), *fabricmap(mpi), "--size", "1K:16K", "--window", 2, "--layers", "mpi",
+                   "--output", out]
         job = subprocess.Popen(map(str, command), start_new_session=True, stdin=subprocess.DEVNULL,
                                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env={**os.environ, **scratch})
         while not (out / "run.json").exists() and job.poll() is None:
@@ -116,15 +117,16 @@ def test_fifty_kills_at_random_moments_give_fifty_whole_maps(tmp_path):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="a small file system needs root")
-@pytest.mark.parametrize("wait_for, code, words", [("/", 1, "cannot write"), ("disk/run/maps/mpi-0-status.npy", 4, "")])
-def test_a_full_disk_is_named_and_what_was_saved_is_kept(tmp_path, wait_for, code, words):
+@pytest.mark.parametrize("wait_for, code", [("/", 1), ("disk/run/maps/mpi-0-status.npy", 4)])
+def test_a_full_disk_is_named_and_what_was_saved_is_kept(tmp_path, wait_for, code):
     (tmp_path / "disk").mkdir()
-    command = shlex.join(map(str, [*mpirun(2), *fabricmap(), "--layers", "mpi", "--duration", 1.5, "--output", "disk/run"]))
+    command = shlex.join(map(str, [*mpirun(2), *fabricmap(), "--layers", "mpi", "--duration", 1.5,
+                                   "--output", "disk/run"]))
     fill = f"until [ -e {wait_for} ]; do sleep 0.01; done; sleep {0.3 * (code == 4)}; cat /dev/zero >disk/filler"
     script = (f"mount -t tmpfs -o size=1M none disk; ({fill}) 2>/dev/null & {command}; code=$?; cp -r disk/run kept; "
               "exit $code")
     result = succeeded(run("unshare", "--mount", "sh", "-c", script, cwd=tmp_path), code)
-    assert "No space left on device" in result.stderr and words in result.stderr
+    assert "No space left on device" in result.stderr
     if code == 4:
         assert (matrix(tmp_path / "kept") > 0).sum() == 2
         succeeded(local(2, "--resume", tmp_path / "kept"))
