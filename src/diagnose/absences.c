@@ -136,6 +136,24 @@ static void judge_gap(const Gap *gap, Census *harmless, Findings *findings)
     strings_free(&faulty);
 }
 
+static void accuse_of_missing_gpus(const char *name, const json_t *counts, Findings *findings)
+{
+    double found = fact_number(counts, "found"), usual = fact_number(counts, "usual");
+    if (!(found < usual))
+        return;
+    char *host = text_printable(name);
+    Finding finding = seen_directly(KIND_HOST, PROBLEM_DEAD, host);
+    finding.ratio = NAN;
+    finding.summary = xformat("%s missing from %s", usual - found > 1 ? "GPUs are" : "A GPU is", host);
+    finding.evidence = xformat("It has %.0f GPUs where its peers have %.0f. It was left out of the GPU "
+                               "layers, as its GPUs may not line up with theirs.",
+                               found, usual);
+    finding.action = xstrdup("Compare nvidia-smi and lspci with a healthy host's, and look for Xid errors in "
+                             "the kernel's log. Leave the cables in.");
+    findings_add(findings, finding);
+    free(host);
+}
+
 void find_absences(const Run *run, Findings *findings)
 {
     const json_t *gaps = json_object_get(run->extras, "gaps");
@@ -145,4 +163,8 @@ void find_absences(const Run *run, Findings *findings)
         judge_gap(&gap, &harmless, findings);
     }
     census_note(&harmless, "rails", false, findings);
+    const char *host;
+    json_t *counts;
+    json_object_foreach (json_object_get(run->extras, "missing_gpus"), host, counts)
+        accuse_of_missing_gpus(host, counts, findings);
 }

@@ -1,4 +1,4 @@
-/* Ports that are down or missing, and layers that do not start, on hosts whose peers have them. */
+/* Ports and GPUs that are down or missing, and layers that do not start, on hosts whose peers have them. */
 #pragma once
 
 #include "diagnose/findings.h"

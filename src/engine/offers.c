@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "engine/gaps.h"
+#include "engine/missing_gpus.h"
 #include "engine/orders.h"
 
 #include <inttypes.h>
@@ -181,6 +182,7 @@ static ExitCode choose_lanes(Trial *trial)
     Run *run = trial->roster->run;
     const Layer *layer = &layers[trial->layer];
     size_t offered = trial->offers.count;
+    missing_gpus_set_aside(trial->roster, &trial->offers);
     Rails rails = rails_arrange(trial->roster, &trial->offers);
     ExitCode code = rails_exist(&rails, trial->error) ? check_pinning(trial) : EXIT_BAD_INPUT;
     if (!run->map_count && !layer_uses_gpu(layer))
@@ -197,12 +199,13 @@ static ExitCode choose_lanes(Trial *trial)
     return skip_or_refuse(trial);
 }
 
-/* A node with no NVIDIA driver, which is when it lacks this fact, may be meant to have no GPU. */
+/* A node with no NVIDIA driver, which is when it lacks this fact, may be meant to have no GPU. One that has
+ * lost a GPU has its finding already. */
 static void excuse_hosts_without_gpus(const Trial *trial)
 {
     const Run *run = trial->roster->run;
     for (size_t host = 0; host < run->host_count; host++) {
-        if (!json_object_get(run->hosts[host].facts, "gpudirect")) {
+        if (!json_object_get(run->hosts[host].facts, "gpudirect") || missing_gpus_booked(run, host)) {
             free(trial->failures[host]);
             trial->failures[host] = NULL;
         }

@@ -5,7 +5,9 @@
 
 static void take(const Gpus *gpus, size_t position, size_t rail, Lanes *lanes)
 {
-    lanes->items[lanes->count++] = (Lane){.rail = (int)rail, .gpu = gpus->items[position].number};
+    lanes->items[lanes->count++] = (Lane){.rail = (int)rail,
+                                          .gpu = gpus->items[position].number,
+                                          .host_gpus = (int)(gpus->count + gpus->others_hidden)};
 }
 
 bool gpus_deal(const Gpus *gpus, const Placement *placement, Lanes *lanes)
@@ -81,6 +83,7 @@ void gpus_take_ports(const Gpus *gpus, const Placement *placement, Ports *ports,
         *lane = *ready_lane(lanes, port);
         lane->rail = dealt.rail;
         lane->gpu = dealt.gpu;
+        lane->host_gpus = dealt.host_gpus;
     }
     *lanes = own;
 }

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Gpu items[MOST_LANES];
     size_t count;
-    bool others_hidden; /* the node has more, and the launcher may have given them to other ranks */
+    size_t others_hidden; /* how many more the node has, which the launcher may have given to other ranks */
 } Gpus;
 
 /* Found once. NULL if there is none, with the reason. */

@@ -16,6 +16,7 @@ struct Lane {
     int rail;         /* lanes of the same number form one map; rank 0 numbers those with RAIL_UNMATCHED */
     char port[64];    /* "mlx5_1:1" or an interface; empty where the transport chooses by itself */
     int gpu;          /* or -1 */
+    int host_gpus;    /* with a GPU: how many its host has */
     uint64_t guid;    /* the port's, or 0 */
     double link_rate; /* nominal data rate in bytes a second, or 0 */
 

@@ -1,12 +1,17 @@
 /* Linked into a copy of fabricmap in CUDA's place, this gives each host four GPUs whose memory is the host's.
- * It tests how GPUs become ranks, rails and maps, and nothing of CUDA. */
+ * It tests how GPUs become ranks, rails and maps, and nothing of CUDA. PRETEND_GPUS gives a host fewer. */
 #include "transport/gpus.h"
+
+#include <stdlib.h>
 
 const Gpus *gpus_visible(Error *error)
 {
-    static const Gpus four = {{{0}, {1}, {2}, {3}}, 4};
+    static Gpus gpus = {{{0}, {1}, {2}, {3}}, 4};
+    const char *fewer = getenv("PRETEND_GPUS");
+    if (fewer)
+        gpus.count = strtoul(fewer, NULL, 10);
     (void)error;
-    return &four;
+    return &gpus;
 }
 
 bool gpu_select(int number, Error *error)

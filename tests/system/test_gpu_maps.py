@@ -3,22 +3,33 @@ import os
 
 import numpy
 import pytest
-from harness import blamed, fabricmap, manifest, matrix, mpirun, run, succeeded
+from harness import blamed, diagnosis, fabricmap, manifest, matrix, mpirun, run, succeeded
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="giving ranks host names needs root")
 RAILS = {f"gpu{gpu}": [f"n0/gpu{gpu}", f"n1/gpu{gpu}"] for gpu in range(4)}
 
 
-def measure(ranks_a_host, out, *arguments):
+def launch(gpus, ranks_a_host, out, *arguments):
+    """`gpus` has a digit for each host."""
+    rename = (f'host=$((OMPI_COMM_WORLD_RANK / {ranks_a_host})) && hostname n$host && '
+              f'PRETEND_GPUS=$(echo {gpus} | cut -c $((host + 1))) exec "$@"')
+    return run(*mpirun(len(gpus) * ranks_a_host), "unshare", "--uts", "sh", "-c", rename, "sh",
+               fabricmap()[-1].parent / "tests/fabricmap-pretend-gpus", "--layers", "mpi-gpu",
+               "--cuda-aware", "yes", "--size", "1K", "--window", "3", "--output", out, *arguments)
+
+
+def measure(ranks_a_host, out, *arguments, gpus="44"):
+    succeeded(launch(gpus, ranks_a_host, out, *arguments))
+    assert not blamed(out)
+    return whole_maps(out)
+
+
+def whole_maps(out):
     """Returns each map's members, by its rail, once all are seen to be whole."""
-    rename = f'hostname n$((OMPI_COMM_WORLD_RANK / {ranks_a_host})) && exec "$@"'
-    succeeded(run(*mpirun(2 * ranks_a_host), "unshare", "--uts", "sh", "-c", rename, "sh",
-                  fabricmap()[-1].parent / "tests/fabricmap-pretend-gpus", "--layers", "mpi-gpu",
-                  "--cuda-aware", "yes", "--size", "1K", "--window", "3", "--output", out, *arguments))
     saved = manifest(out)
     for index, each in enumerate(saved["maps"]):
         assert (matrix(out, "status", index) == ~numpy.eye(len(each["endpoints"]), dtype=bool)).all()
-    assert saved["complete"] and not blamed(out)
+    assert saved["complete"]
     return {each["rail"]: [saved["endpoints"][i]["name"] for i in each["endpoints"]] for each in saved["maps"]}
 
 
@@ -38,3 +49,16 @@ def test_a_rank_for_each_gpu_also_maps_the_inside_of_each_host(pattern, out):
 
 def test_split_ranks_share_all_gpus(out):
     assert measure(2, out, "--split", "--mpi-all-gpus") == RAILS
+
+
+@pytest.mark.parametrize("ranks_a_host", [1, 4])
+def test_a_host_that_lost_a_gpu_is_one_finding_and_in_no_gpu_map(ranks_a_host, out):
+    launch("443", ranks_a_host, out, "--mpi-all-gpus")
+    assert blamed(out) == [("host", "dead", "n2")]
+    assert diagnosis(out)["findings"][0]["summary"] == "A GPU is missing from n2"
+    maps = whole_maps(out)
+    assert {rail: maps[rail] for rail in maps.keys() - {"inside n0", "inside n1"}} == RAILS
+
+
+def test_a_host_with_half_the_gpus_is_another_kind_of_node(out):
+    assert [len(members) for members in measure(1, out, "--mpi-all-gpus", gpus="442").values()] == [3, 3, 2, 2]

@@ -33,7 +33,7 @@ static void number_gpus(Gpus *gpus)
     strings_free(&entries);
     for (size_t i = 0; (listed < gpus->count || on_node < gpus->count) && i < gpus->count; i++)
         gpus->items[i].number = (int)i;
-    gpus->others_hidden = on_node > gpus->count && getenv("CUDA_VISIBLE_DEVICES");
+    gpus->others_hidden = on_node > gpus->count && getenv("CUDA_VISIBLE_DEVICES") ? on_node - gpus->count : 0;
 }
 
 static bool explain_absence(cudaError_t result, Error *error)
