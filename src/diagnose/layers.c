@@ -60,13 +60,45 @@ static void join_unnamed_port(const Run *run, Findings *findings, Finding *unnam
     }
 }
 
+static bool is_dead_rail(const Finding *finding, const char *port)
+{
+    return port && finding->kind == KIND_RAIL && finding->problem == PROBLEM_DEAD &&
+           strings_find(&finding->parts, port) >= 0;
+}
+
+/* The verbs layer, if it ran, has named the port already, or its whole rail. */
+static void accuse_down_port(const Run *run, size_t host, Findings *findings)
+{
+    const char *port = down_gpu_port(run, host);
+    if (!port)
+        return;
+    for (size_t i = 0; i < findings->count; i++)
+        if (is_dead_rail(&findings->items[i], port))
+            return;
+    Finding finding = {KIND_ENDPOINT, .problem = PROBLEM_DEAD, .direction = DIRECTION_BOTH,
+                       .confirmed = true};
+    char *name = text_printable(port);
+    strings_take(&finding.parts, endpoint_part(run, &(Endpoint){.host = host, .port = name}));
+    free(name);
+    finding.summary = xformat("%s is down", finding.parts.items[0]);
+    finding.evidence = xstrdup("On other hosts that port serves a GPU, which here has to borrow another.");
+    finding.action = xstrdup("Check its cable and the switch's port.");
+    findings_add(findings, finding);
+}
+
 static bool explains(const Run *run, const Finding *finding, const GpuCase *gpu)
 {
+    if (finding->kind == KIND_RAIL)
+        return gpu->finding.problem != PROBLEM_CORRUPT &&
+               is_dead_rail(finding, down_gpu_port(run, gpu->host));
     Place place = place_of(run, finding);
     if (place.host != &run->hosts[gpu->host])
         return false;
-    /* The GPUs of a dead adapter crowd onto the others, whose rails may not reach their partners. */
-    if (finding->problem == PROBLEM_DEAD && gpu->finding.problem != PROBLEM_CORRUPT)
+    /* The GPUs of a dead or unusable adapter crowd onto the others, whose rails may not reach their partners.
+     */
+    bool carries_nothing = finding->problem == PROBLEM_DEAD ||
+                           (finding->problem == PROBLEM_MISCONFIGURED && finding->ratio == 0);
+    if (carries_nothing && gpu->finding.problem != PROBLEM_CORRUPT)
         return finding->kind == KIND_ENDPOINT;
     bool same_port = *place.port && strcmp(place.port, gpu->port) == 0;
     if (finding->kind != KIND_ENDPOINT || finding->problem != gpu->finding.problem)
@@ -80,6 +112,8 @@ static bool explains(const Run *run, const Finding *finding, const GpuCase *gpu)
 
 static void settle_gpu_cases(const Run *run, Findings *findings, GpuCases *cases)
 {
+    for (const GpuCase *gpu = cases->items; gpu < cases->items + cases->count; gpu++)
+        accuse_down_port(run, gpu->host, findings);
     size_t from_host_memory = findings->count;
     for (GpuCase *gpu = cases->items; gpu < cases->items + cases->count; gpu++) {
         size_t cause = 0;

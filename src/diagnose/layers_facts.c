@@ -141,6 +141,39 @@ bool blame_far_port(const Run *run, size_t host, int gpu, Finding *finding)
                xstrdup("Look for a nearer adapter that is down or missing (nvidia-smi topo -m)."));
 }
 
+static const char *slot_of(const json_t *port)
+{
+    return fact_text(json_object_get(port, "pcie"), "address");
+}
+
+/* Whether the port of that name and slot serves a GPU on most of the other hosts. */
+static bool usually_serves_gpu(const Run *run, size_t host, const char *name)
+{
+    long lead = 0;
+    const char *slot = slot_of(port_facts(&run->hosts[host], name)), *number;
+    for (size_t peer = 0; peer < run->host_count; peer += sample_step(run)) {
+        json_t *gpus = json_object_get(run->hosts[peer].facts, "gpus"), *gpu;
+        bool serves = false;
+        json_object_foreach (gpus, number, gpu)
+            serves |= strcmp(fact_text(gpu, "nearest_port"), name) == 0;
+        if (gpus && peer != host)
+            lead += serves && strcmp(slot, slot_of(port_facts(&run->hosts[peer], name))) == 0 ? 1 : -1;
+    }
+    return lead > 0;
+}
+
+const char *down_gpu_port(const Run *run, size_t host)
+{
+    const char *name;
+    json_t *port;
+    json_object_foreach (json_object_get(run->hosts[host].facts, "ports"), name, port) {
+        const char *state = fact_text(port, "state");
+        if (*state && strcmp(state, "active") != 0 && usually_serves_gpu(run, host, name))
+            return name;
+    }
+    return NULL;
+}
+
 static const char *setting_of(const Run *run, size_t host, const char *name)
 {
     return fact_text(json_object_get(nccl_facts_of(run, host), "settings"), name);

@@ -233,6 +233,64 @@ TEST(a_cable_and_another_gpus_path_are_two_findings)
     assert_contains(findings.items[1].evidence, "GPU 1");
 }
 
+/* GPU 1 of n3 borrows GPU 0's port, which slows both. `state` is what the verbs layer booked, if it ran. */
+static void borrow_port(const char *layers, const char *state)
+{
+    start(layers, HOSTS);
+    change(3, "{'gpus':{'1':{'nearest_port':'mlx5_0:1','port_distance':'SYS'}}}");
+    for (Endpoint *own = run->endpoints; own < run->endpoints + run->endpoint_count; own++)
+        if (own->host == 3 && own->gpu == 1 && *own->port)
+            memcpy(own->port, "mlx5_0:1", sizeof "mlx5_0:1");
+    set_rate("nccl verbs-gpu", 3, ANY, LINE / 2);
+    if (state)
+        json_object_set_new(run->extras, "gaps",
+                            json_pack("[{ss ss si s[{ss ss ss}]}]", "layer", "verbs", "rail", "mlx5_1:1",
+                                      "working", HOSTS - 1, "absent", "host", "n3", "port", "mlx5_1:1",
+                                      "state", state));
+}
+
+TEST(a_port_that_is_down_explains_the_gpus_that_share_another)
+{
+    borrow_port(ALL_LAYERS, "down");
+    change(3, "{'ports':{'mlx5_1:1':{'state':'down'}}}");
+    the_finding(KIND_ENDPOINT, "n3/mlx5_1:1", PROBLEM_DEAD);
+}
+
+TEST(so_it_does_without_the_verbs_layer)
+{
+    borrow_port("nccl verbs-gpu", NULL);
+    change(3, "{'ports':{'mlx5_1:1':{'state':'down'}}}");
+    the_finding(KIND_ENDPOINT, "n3/mlx5_1:1", PROBLEM_DEAD);
+}
+
+TEST(so_does_a_port_that_cannot_be_used)
+{
+    borrow_port(ALL_LAYERS, "unfit");
+    the_finding(KIND_ENDPOINT, "n3/mlx5_1:1", PROBLEM_MISCONFIGURED);
+}
+
+TEST(so_does_a_rail_that_is_down_on_many_hosts)
+{
+    borrow_port(ALL_LAYERS, "down");
+    change(3, "{'ports':{'mlx5_1:1':{'state':'down'}}}");
+    json_t *gap = json_array_get(json_object_get(run->extras, "gaps"), 0),
+           *absent = json_object_get(gap, "absent");
+    json_object_set_new(gap, "named", json_true());
+    while (json_array_size(absent) < 9)
+        json_array_append_new(
+            absent,
+            json_pack("{so ss}", "host", json_sprintf("m%zu", json_array_size(absent)), "state", "down"));
+    the_finding(KIND_RAIL, "mlx5_1:1", PROBLEM_DEAD);
+}
+
+TEST(a_spare_port_that_is_down_explains_nothing)
+{
+    start(ALL_LAYERS, HOSTS);
+    change(3, "{'ports':{'mlx5_2:1':{'state':'down'}}}");
+    set_rate("mpi-gpu nccl verbs-gpu", 3, 1, LINE / 2);
+    the_finding(KIND_HOST, "n3", PROBLEM_SLOW);
+}
+
 TEST(a_host_layer_too_slow_to_show_the_fault_clears_nothing)
 {
     start("mpi nccl", HOSTS);
@@ -423,6 +481,11 @@ int main(void)
         cmocka_unit_test_teardown(dead_only_from_gpu_memory_spares_the_cable, tear_down),
         cmocka_unit_test_teardown(but_not_if_the_link_went_down_between_the_layers, tear_down),
         cmocka_unit_test_teardown(a_cable_and_another_gpus_path_are_two_findings, tear_down),
+        cmocka_unit_test_teardown(a_port_that_is_down_explains_the_gpus_that_share_another, tear_down),
+        cmocka_unit_test_teardown(so_it_does_without_the_verbs_layer, tear_down),
+        cmocka_unit_test_teardown(so_does_a_port_that_cannot_be_used, tear_down),
+        cmocka_unit_test_teardown(so_does_a_rail_that_is_down_on_many_hosts, tear_down),
+        cmocka_unit_test_teardown(a_spare_port_that_is_down_explains_nothing, tear_down),
         cmocka_unit_test_teardown(a_host_layer_too_slow_to_show_the_fault_clears_nothing, tear_down),
         cmocka_unit_test_teardown(nor_does_one_on_another_adapter, tear_down),
         cmocka_unit_test_teardown(slow_only_in_nccl_is_its_settings, tear_down),
