@@ -72,6 +72,11 @@ bool rests_on_facts(const Finding *finding)
            (!finding->mark_count && finding->problem != PROBLEM_DEAD);
 }
 
+static bool lacks_gpus(const Run *run, const Host *host)
+{
+    return json_object_get(json_object_get(run->extras, "missing_gpus"), host->name);
+}
+
 static const char *why_blind_to_node(const Question *question, const char *part)
 {
     const char *port;
@@ -79,6 +84,11 @@ static const char *why_blind_to_node(const Question *question, const char *part)
     const Host *other = counterpart_host(question->alignment, question->side, part, &port);
     if (!other || other->excluded)
         return "left that host out";
+    if (question->finding->kind == KIND_HOST && question->finding->problem == PROBLEM_DEAD &&
+        lacks_gpus(question->alignment->run[question->side], own) &&
+        !lacks_gpus(question->alignment->run[question->other], other) &&
+        !json_object_get(other->facts, "gpus"))
+        return "did not look at that host's GPUs";
     if (!rests_on_facts(question->finding))
         return NULL;
     if (json_object_size(own->facts) && !json_object_size(other->facts))

@@ -155,6 +155,18 @@ TEST(dead_is_worse_than_slow)
     expect(with_slow(EIGHT, "c", 0), healthy(EIGHT), "fixed:c", NULL);
 }
 
+TEST(a_missing_gpu_is_fixed_only_by_a_run_that_used_the_hosts_gpus)
+{
+    for (int used = 0; used < 2; used++) {
+        Case before = healthy(EIGHT), after = healthy(EIGHT);
+        blame(&before, KIND_HOST, "c", PROBLEM_DEAD, NAN);
+        json_object_set_new(before.run->extras, "missing_gpus", json_from_quoted("{'c':{}}"));
+        if (used)
+            json_object_set_new(after.run->hosts[2].facts, "gpus", json_from_quoted("{'0':{}}"));
+        expect(before, after, used ? "fixed:c" : "", used ? NULL : "did not look at that host's GPUs");
+    }
+}
+
 TEST(a_second_direction_is_worse)
 {
     Case after = healthy(EIGHT);
@@ -388,6 +400,7 @@ int main(void)
         cmocka_unit_test(each_change_is_told_whatever_the_order),
         cmocka_unit_test(hosts_match_in_any_case_and_without_their_domain),
         cmocka_unit_test(dead_is_worse_than_slow),
+        cmocka_unit_test(a_missing_gpu_is_fixed_only_by_a_run_that_used_the_hosts_gpus),
         cmocka_unit_test(a_second_direction_is_worse),
         cmocka_unit_test(what_was_not_measured_again_is_never_fixed),
         cmocka_unit_test(a_port_that_was_down_must_carry_traffic),
