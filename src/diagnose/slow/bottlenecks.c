@@ -90,6 +90,13 @@ static void review(Hearing *hearing)
     found->count = kept;
 }
 
+/* In a few rounds, contention or slow partners can keep an adapter from ever showing what it can do. */
+static bool is_untried(const Study *study, uint32_t link)
+{
+    return link < study->layout.first_trunk && !study->capacities.dense && study->capacities.turns[link] &&
+           capacities_never_full(&study->capacities, link);
+}
+
 /* Judges one direction. `verdict->direction` stays empty if nothing is to be said of it. */
 static Bottleneck judge_link(Hearing *hearing, uint32_t link)
 {
@@ -97,7 +104,8 @@ static Bottleneck judge_link(Hearing *hearing, uint32_t link)
     Bottleneck verdict = {link / 2, .ratio = capacities_ratio(&study->capacities, link)};
     bool evident = verdict.evident =
         hearing->witnesses.dockets[link].open && proof_is_evident(study, &hearing->witnesses, link);
-    if (!hearing->witnesses.dockets[link].open || (!evident && hearing->doubts++ >= MOST_DOUBTS))
+    if ((!hearing->witnesses.dockets[link].open && !is_untried(study, link)) ||
+        (!evident && hearing->doubts++ >= MOST_DOUBTS))
         return verdict;
     Trial trial = link < study->layout.first_trunk ? retest_with_partner(study, link)
                                                    : witnesses_trial(study, &hearing->witnesses, link);
@@ -117,7 +125,8 @@ static Bottleneck judge_link(Hearing *hearing, uint32_t link)
         verdict.direction = link_direction(link);
     else if (verdict.outcome == OUTCOME_FAST)
         study->cleared++;
-    else if (proof_chance(study, &hearing->witnesses, link) < CHANCE_TO_NOTE)
+    else if (hearing->witnesses.dockets[link].open &&
+             proof_chance(study, &hearing->witnesses, link) < CHANCE_TO_NOTE)
         part_add_label(study, link / 2, &hearing->unproven);
     return verdict;
 }
@@ -191,6 +200,10 @@ Bottlenecks bottlenecks_find(Study *study)
         hearing.parts[part] = part;
     for (uint32_t part; (part = take_next_part(&hearing)) != NOWHERE;)
         judge_part(&hearing, part);
+    for (uint32_t link = 0; link < study->layout.first_trunk; link += 2)
+        if (!claim_of(&hearing, link / 2) && hearing.found.blame[link] == NOWHERE &&
+            hearing.found.blame[link + 1] == NOWHERE)
+            judge_part(&hearing, link / 2);
     review(&hearing);
     hearing.found.back_pressure = proof_suspects_back_pressure(&hearing.witnesses);
     findings_note_list(study->findings, "suspect",

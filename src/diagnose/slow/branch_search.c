@@ -53,7 +53,7 @@ static uint32_t most_involved(Search *search, int level)
 static Lead frame_lead(const Search *search, uint32_t branch)
 {
     const Layout *layout = search->layout;
-    uint32_t parent = layout->branches[branch].parent, target = NOWHERE, far_leaf = NOWHERE;
+    uint32_t target = NOWHERE, far_leaf = NOWHERE;
     Lead lead = {branch, NOWHERE};
     double *ratios = xcalloc(search->count, sizeof *ratios);
     for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++) {
@@ -63,7 +63,7 @@ static Lead frame_lead(const Search *search, uint32_t branch)
         uint32_t far = way == DIRECTION_SEND ? layout->adapters[bundle->to].leaf : bundle->leaf;
         lead.several_targets |= target != NOWHERE && target != bundle->to;
         lead.several_far_leaves |= far_leaf != NOWHERE && far_leaf != far;
-        lead.inside_parent |= parent == NOWHERE || layout_leaf_under(layout, far, parent);
+
         lead.direction |= way;
         lead.outward += way == DIRECTION_SEND;
         lead.confirmed += bundle->confirmed;
@@ -81,6 +81,18 @@ static Lead frame_lead(const Search *search, uint32_t branch)
     return lead;
 }
 
+/* Whether a path between the branch and one of its siblings is as slow as the lead says. */
+static bool reaches_a_sibling(const Search *search, const Lead *lead, uint32_t parent)
+{
+    const Layout *layout = search->layout;
+    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
+        if (branch_crossing(layout, lead->branch, bundle->leaf, bundle->to) &&
+            layout_leaf_under(layout, bundle->leaf, parent) && layout_under(layout, bundle->to, parent) &&
+            bundle->ratio * search->study->capacities.enough <= lead->ratio)
+            return true;
+    return false;
+}
+
 /* A fault of the branch's own stands out from its siblings, and slows some paths to them. */
 static bool fault_lies_higher(Search *search, const Lead *lead)
 {
@@ -88,8 +100,10 @@ static bool fault_lies_higher(Search *search, const Lead *lead)
     uint32_t parent = layout->branches[lead->branch].parent;
     if (parent == NOWHERE || layout->branches[parent].child_count < 2)
         return false;
-    if (!lead->inside_parent || layout->branches[parent].child_count == 2)
-        return !lead->inside_parent;
+    if (!reaches_a_sibling(search, lead, parent))
+        return true;
+    if (layout->branches[parent].child_count == 2)
+        return false;
     memset(search->scores, 0, layout->branch_count * sizeof *search->scores);
     for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
         if (bundle->ratio * search->study->capacities.enough <= lead->ratio)

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t branch, rival; /* the rival explains as much, or is NOWHERE */
     double ratio;
     size_t bundles, outward, confirmed, strays;
-    bool several_targets, several_far_leaves, inside_parent;
+    bool several_targets, several_far_leaves;
     Direction direction;
 } Lead;
 

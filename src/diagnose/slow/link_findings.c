@@ -138,20 +138,21 @@ static void note_bottleneck(Study *study, const Bottleneck *bottleneck)
     char *evidence = describe(study, bottleneck);
     Strings label = {0};
     part_add_label(study, bottleneck->part, &label);
-    findings_add_note(
-        study->findings, recovered ? "recovered" : "suspect", "Slow in the map, but not accused: %s. %s %s",
-        label.items[0], evidence,
-        recovered
-            ? "It has recovered, or is slow only under load."
-            : "Its flows nearly always met those of another fault, whose back-pressure could hold them up.");
+    findings_add_note(study->findings, recovered ? "recovered" : "suspect",
+                      "Slow in the map, but not accused: %s. %s %s", label.items[0], evidence,
+                      recovered
+                          ? "It has recovered, or is slow only under load."
+                          : "Back-pressure from another fault could be the cause; a live run can tell.");
     strings_free(&label);
     free(evidence);
 }
 
+/* Back-pressure works one way, where a bad cable is mostly slow in both. */
 static bool may_be_a_victim(const Study *study, const Bottlenecks *all, const Bottleneck *bottleneck)
 {
     return all->back_pressure && !is_adapter(study, bottleneck) && bottleneck->outcome == OUTCOME_OPEN &&
-           3 * bottleneck->undisturbed < bottleneck->explained;
+           (3 * bottleneck->undisturbed < bottleneck->explained ||
+            (all->count > 1 && bottleneck->direction != DIRECTION_BOTH));
 }
 
 static void accuse_one(Study *study, const Bottleneck *bottleneck)
