@@ -86,7 +86,7 @@ static bool reaches_a_sibling(const Search *search, const Lead *lead, uint32_t p
 {
     const Layout *layout = search->layout;
     for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
-        if (branch_crossing(layout, lead->branch, bundle->leaf, bundle->to) &&
+        if (!bundle->explained && branch_crossing(layout, lead->branch, bundle->leaf, bundle->to) &&
             layout_leaf_under(layout, bundle->leaf, parent) && layout_under(layout, bundle->to, parent) &&
             bundle->ratio * search->study->capacities.enough <= lead->ratio)
             return true;
@@ -117,6 +117,26 @@ static bool fault_lies_higher(Search *search, const Lead *lead)
                                     : stats_median(search->scores, children) > 0.6 * own;
 }
 
+static bool explains(const Search *search, const Lead *lead, const SlowBundle *bundle)
+{
+    return branch_crossing(search->layout, lead->branch, bundle->leaf, bundle->to) &&
+           bundle->ratio >= search->study->capacities.enough * lead->ratio;
+}
+
+/* A sound branch that talks to several faulty ones can be chosen before them. */
+static bool is_needed(const Search *search, const Lead *lead)
+{
+    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++) {
+        bool alone = explains(search, lead, bundle);
+        for (const Lead *other = search->leads; alone && other < search->leads + search->lead_count; other++)
+            alone = other == lead || !explains(search, other, bundle) ||
+                    bundle->ratio * search->study->capacities.enough > other->ratio;
+        if (alone)
+            return true;
+    }
+    return false;
+}
+
 static bool next_lead(Search *search, Lead *lead)
 {
     *lead = frame_lead(search, most_involved(search, 1));
@@ -126,8 +146,7 @@ static bool next_lead(Search *search, Lead *lead)
         *lead = frame_lead(search, search->layout->branches[parent].parent == NOWHERE ? parent : best);
     }
     for (SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
-        bundle->explained |= branch_crossing(search->layout, lead->branch, bundle->leaf, bundle->to) &&
-                             bundle->ratio >= search->study->capacities.enough * lead->ratio;
+        bundle->explained |= explains(search, lead, bundle);
     return lead->bundles > 0;
 }
 
@@ -138,4 +157,7 @@ void branch_search(Search *search)
            next_lead(search, &search->leads[search->lead_count]))
         search->lead_count++;
     free(search->scores);
+    for (size_t i = search->lead_count; i-- > 0;)
+        if (!is_needed(search, &search->leads[i]))
+            memmove(&search->leads[i], &search->leads[i + 1], (--search->lead_count - i) * sizeof(Lead));
 }
