@@ -45,8 +45,8 @@ static void list_adapters(Layout *layout)
 
 static uint32_t add_branch(Layout *layout, int level)
 {
-    *APPEND(layout->branches, layout->branch_count) = (Branch){.parent = NOWHERE, .level = level};
-    return layout->branch_count - 1;
+    layout->branches[layout->branch_count] = (Branch){.parent = NOWHERE, .level = level};
+    return layout->branch_count++;
 }
 
 static void add_switch(Layout *layout, uint32_t branch, uint32_t node, uint32_t *branch_of)
@@ -90,6 +90,7 @@ static void list_branches(Layout *layout)
 {
     const Topology *topology = layout->topology;
     uint32_t *branch_of = xcalloc(topology->node_count, sizeof *branch_of);
+    layout->branches = xcalloc(topology->node_count, sizeof *layout->branches);
     memset(branch_of, 0xff, topology->node_count * sizeof *branch_of);
     for (Adapter *adapter = layout->adapters; adapter < layout->adapters + layout->adapter_count; adapter++) {
         if (adapter->match.link == NO_LINK || link_target(topology, adapter->match.link)->kind != NODE_SWITCH)
@@ -98,10 +99,8 @@ static void list_branches(Layout *layout)
         if (branch_of[node] == NOWHERE)
             add_switch(layout, add_branch(layout, 1), node, branch_of);
         adapter->leaf = branch_of[node];
+        layout->branches[adapter->leaf].adapter_count++;
     }
-    for (uint32_t i = 0; layout->branches && i < layout->adapter_count; i++)
-        if (layout->adapters[i].leaf != NOWHERE)
-            layout->branches[layout->adapters[i].leaf].adapter_count++;
     layout->leaf_count = layout->branch_count;
     for (uint32_t branch = 0; branch < layout->branch_count; branch++)
         attach_branch(layout, branch, branch_of);

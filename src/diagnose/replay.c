@@ -118,17 +118,26 @@ static const Route *route_of(Replay *replay, const Flow *flow)
     return route;
 }
 
-static void add_load(Replay *replay, uint32_t link, float rate)
+/* Ranks that share an adapter take turns at being the faster, so their best windows do not add up. */
+static float steady_rate(const Layout *layout, const Flow *flow)
+{
+    if (layout->adapter_count == map_side(layout->map))
+        return flow->rate;
+    double spread = map_value(layout->map, MATRIX_SPREAD, flow->pair.from, flow->pair.to);
+    return spread < flow->rate ? flow->rate - (float)spread : flow->rate;
+}
+
+static void add_load(Replay *replay, uint32_t link, float rate, float steady)
 {
     Load *load = &replay->loads[link];
     if (!load->flows) {
         replay->busy[replay->busy_count++] = link;
-        *load = (Load){rate, rate, rate, 1};
+        *load = (Load){rate, steady, rate, 1};
         return;
     }
     load->flows++;
     load->sum += rate;
-    load->least = rate < load->least ? rate : load->least;
+    load->least = steady < load->least ? steady : load->least;
     load->most = rate > load->most ? rate : load->most;
 }
 
@@ -154,8 +163,9 @@ bool replay_next(Replay *replay)
     }
     for (Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++) {
         flow->route = route_of(replay, flow);
+        float steady = steady_rate(replay->layout, flow);
         for (uint8_t i = 0; i < flow->route->count; i++)
-            add_load(replay, flow->route->links[i], flow->rate);
+            add_load(replay, flow->route->links[i], flow->rate, steady);
     }
     return true;
 }

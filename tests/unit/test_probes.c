@@ -95,6 +95,20 @@ TEST(a_link_that_spoils_only_some_windows_is_flapping)
     simulation_free(&simulation);
 }
 
+TEST(best_windows_of_ranks_that_take_turns_do_not_raise_the_bar)
+{
+    Simulation simulation = measured((Scenario){{4, 1, 1, 1}, .ranks = 2}, NULL, 0);
+    for (size_t from = 2; from < 8; from++) {
+        size_t to = from < 6 ? from + 2 : from - 4;
+        Cell cell = map_cell(simulation.run->maps, from, to);
+        cell.spread = 0.3F * cell.bandwidth;
+        cell.bandwidth += cell.spread;
+        map_set_cell(simulation.run->maps, from, to, cell);
+    }
+    assert_only_note(live(&simulation, NULL), "simulated", "not measured");
+    simulation_free(&simulation);
+}
+
 TEST(a_slow_cable_in_an_unknown_fabric_is_one_finding)
 {
     Simulation simulation = measured((Scenario){SMALL}, &(Fault){KIND_CABLE, 25, 0, DIRECTION_BOTH, 0.5}, 1);
@@ -191,6 +205,7 @@ int main(void)
         cmocka_unit_test(what_recovers_and_fails_again_is_flapping),
         cmocka_unit_test(a_link_that_changes_in_mid_run_is_judged_by_its_course),
         cmocka_unit_test(a_link_that_spoils_only_some_windows_is_flapping),
+        cmocka_unit_test(best_windows_of_ranks_that_take_turns_do_not_raise_the_bar),
         cmocka_unit_test(a_slow_cable_in_an_unknown_fabric_is_one_finding),
         cmocka_unit_test(contention_is_cleared_by_a_few_probes),
         cmocka_unit_test(two_hosts_name_the_path_and_three_the_host),
