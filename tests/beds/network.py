@@ -54,6 +54,9 @@ class Network:
         for leaf in self.leaves:
             for spine in self.spines:
                 self._plan_cable(rail, f"{leaf}:{spine}", (switch[leaf], spine), (switch[spine], leaf))
+                # Without a route back, a switch would ignore its neighbour's ARP requests.
+                for near, far in (leaf, spine), (spine, leaf):
+                    self.setup[switch[near]].append(f"route add {gateway[far]}/32 dev {far}")
         for i, host in enumerate(self.hosts):
             home, address, device = self.leaves[i // self.per_leaf], f"10.{rail + 1}.0.{i + 1}", f"rail{rail}"
             self._plan_cable(rail, host, (host, device), (switch[home], f"h{i}"))
