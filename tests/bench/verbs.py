@@ -14,8 +14,8 @@ SIZE, WINDOW = 65536, 8
 
 
 def by_perftest(guest):
-    """From n00 to n01 on the first rail. It prints MiB/s to two decimals, and with --output more of them."""
-    common = f"ib_write_bw -F -x 1 -s {SIZE} -t {WINDOW} -Q 1 -n {8 * WINDOW} --output bandwidth"
+    """From n00 to n01 on the first rail, with our ACK timeout: its own is too short for so slow a link."""
+    common = f"ib_write_bw -F -x 1 -u 18 -s {SIZE} -t {WINDOW} -Q 1 -n {8 * WINDOW} --output bandwidth"
     result = guest.run(f"""{common} -d rxe1 >/dev/null &
                            until ss -ltn | grep -q :18515; do sleep 0.2; done
                            {common} -d rxe0 127.0.0.1 && wait""")

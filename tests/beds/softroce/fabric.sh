@@ -54,11 +54,12 @@ unplug() { ip link set "s$(device "$1" "$2")" down; }
 
 # unplug_after HOST RAIL BYTES: once the port has sent that much more.
 unplug_after() {
-    local counter start sent
+    local counter start sent silent
     counter=/sys/class/net/h$(device "$1" "$2")/statistics/tx_bytes
     read -r start <"$counter"
     # A read that times out is a sleep that starts no process.
-    while read -r sent <"$counter" && ((sent - start < $3)); do read -rt 0.05 <>/dev/ptmx; done
+    exec {silent}<> <(:)
+    while read -r sent <"$counter" && ((sent - start < $3)); do read -rt 0.2 -u "$silent"; done
     unplug "$1" "$2"
 }
 
