@@ -1,7 +1,7 @@
 /* What is told of a run: findings.json, the heatmaps, the page, and the lines on the terminal. */
 #pragma once
 
-#include "diagnose/compare.h"
+#include "diagnose/compare/compare.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "diagnose/expected.h"
+#include "diagnose/model/expected.h"
 #include "report/report.h"
 
 typedef enum {

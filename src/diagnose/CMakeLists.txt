@@ -1,4 +1,4 @@
 fabricmap_library(diagnose)
-file(GLOB slow CONFIGURE_DEPENDS slow/*.c)
-target_sources(diagnose PRIVATE ${slow})
+file(GLOB steps CONFIGURE_DEPENDS */*.c)
+target_sources(diagnose PRIVATE ${steps})
 target_link_libraries(diagnose PUBLIC run topology)

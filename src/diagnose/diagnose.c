@@ -1,12 +1,12 @@
 #include "diagnose/diagnose.h"
 
-#include "diagnose/absences.h"
 #include "diagnose/coverage.h"
 #include "diagnose/cut_short.h"
-#include "diagnose/evidence.h"
-#include "diagnose/failures.h"
-#include "diagnose/flapping.h"
-#include "diagnose/layers.h"
+#include "diagnose/evidence/evidence.h"
+#include "diagnose/failures/absences.h"
+#include "diagnose/failures/failures.h"
+#include "diagnose/failures/flapping.h"
+#include "diagnose/layers/layers.h"
 #include "diagnose/slow/slow.h"
 
 Findings diagnose(const Inquiry *inquiry)

@@ -1,7 +1,7 @@
 #include "diagnose/quick_rounds.h"
 
 #include "base/alloc.h"
-#include "diagnose/layout.h"
+#include "diagnose/model/layout.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Both forms of ibnetdiscover, and topology.conf. What is read must survive the audit and a run's copy. */
-#include "diagnose/audit.h"
+#include "diagnose/audit/audit.h"
 #include "support.h"
 #include "topology/files.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "diagnose/diagnose.h"
-#include "diagnose/fair_share.h"
+#include "diagnose/model/fair_share.h"
 #include "fabric.h"
 
 /* What a healthy HDR host moves: nine tenths of its link. */

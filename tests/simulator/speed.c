@@ -1,6 +1,6 @@
 /* Times the diagnosis alone, in processor time: speed INPUT [TOPOLOGY [ROUTES]]. */
 #include "cli/input.h"
-#include "diagnose/expected.h"
+#include "diagnose/model/expected.h"
 
 #include <sys/resource.h>
 #include <time.h>

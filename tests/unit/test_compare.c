@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/alloc.h"
-#include "diagnose/compare.h"
+#include "diagnose/compare/compare.h"
 
 #define RATE 1e10
 #define EIGHT "a b c d e f g h"

@@ -1,7 +1,7 @@
 /* The comparison behind the real diagnosis, on seeded, simulated fabrics. */
 #include "unit.h"
 
-#include "diagnose/compare.h"
+#include "diagnose/compare/compare.h"
 #include "simulator/simulation.h"
 #include "topology/names.h"
 

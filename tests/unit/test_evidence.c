@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/alloc.h"
-#include "diagnose/evidence.h"
+#include "diagnose/evidence/evidence.h"
 
 enum { HOSTS = 8, MPI_MAP = 0, FIRST_RAIL = 1, SECOND_RAIL = 2 };
 

@@ -2,7 +2,7 @@
 #include "diagnosing.h"
 
 #include "base/alloc.h"
-#include "diagnose/expected.h"
+#include "diagnose/model/expected.h"
 
 TEST(endpoints_are_named_with_direction_and_ratio_in_every_pattern)
 {

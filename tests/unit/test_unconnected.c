@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/alloc.h"
-#include "diagnose/failures.h"
+#include "diagnose/failures/failures.h"
 
 enum { HOSTS = 4, RAILS = 3, PORTS = HOSTS * RAILS };
 

@@ -4,7 +4,7 @@
 #include "cli/map/resume.h"
 #include "cli/map/saved_settings.h"
 #include "cli/map/will.h"
-#include "diagnose/silence.h"
+#include "diagnose/failures/silence.h"
 #include "engine/engine.h"
 #include "engine/launch.h"
 #include "run/folder.h"

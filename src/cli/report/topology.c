@@ -4,7 +4,7 @@
 #include "cli/judge.h"
 #include "cli/report/destination.h"
 #include "cli/report/subcommand.h"
-#include "diagnose/audit.h"
+#include "diagnose/audit/audit.h"
 
 #include <stdlib.h>
 

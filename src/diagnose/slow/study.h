@@ -1,7 +1,7 @@
 /* What the steps of one map's diagnosis share. */
 #pragma once
 
-#include "diagnose/capacity.h"
+#include "diagnose/model/capacity.h"
 
 /* Two adapters to measure on an idle fabric, with as many ranks as both have. */
 typedef struct {

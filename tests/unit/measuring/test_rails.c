@@ -3,7 +3,7 @@
 #include "../unit.h"
 
 #include "base/alloc.h"
-#include "diagnose/absences.h"
+#include "diagnose/failures/absences.h"
 #include "engine/gaps.h"
 
 typedef struct {

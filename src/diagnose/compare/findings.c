@@ -1,0 +1,285 @@
+#include "diagnose/compare/findings.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "diagnose/compare/recheck.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A ratio is an estimate, and a rougher one for a part that flows share. */
+#define LEAST_CHANGE 0.1
+#define LEAST_SHARED_CHANGE 0.25
+#define LEAST_DIFFERENCE 0.03
+
+/* How sure it is that two findings are one fault. */
+typedef enum { UNRELATED, SAME_PART, SAME_PROBLEM, SAME_NAMES } Kinship;
+
+/* A finding's parts, on hosts, in the later run's terms; looking them up once keeps the matching quick. */
+typedef struct {
+    const Host *host; /* or NULL */
+    const char *port;
+} Place;
+
+typedef struct {
+    Finding *finding;
+    Place *places;
+    const Finding *match;
+} Entry;
+
+/* The port's name in the later run, if that differs for the same GUID. */
+static const char *later_port_name(const Alignment *alignment, const Host *later_host, const char *port)
+{
+    const Run *before = alignment->run[BEFORE], *after = alignment->run[AFTER];
+    size_t host = (size_t)(later_host - after->hosts);
+    const char *renamed = port;
+    uint64_t guid = 0;
+    for (size_t at = 0; at < before->endpoint_count; at++) {
+        const Endpoint *was = &before->endpoints[at];
+        if (was->host == alignment->host_counterpart[AFTER][host] && strcmp(was->port, port) == 0)
+            guid = was->guid;
+    }
+    for (size_t at = 0; guid && at < after->endpoint_count; at++) {
+        const Endpoint *is = &after->endpoints[at];
+        if (is->host == host && strcmp(is->port, port) == 0)
+            return port;
+        renamed = is->host == host && is->guid == guid ? is->port : renamed;
+    }
+    return renamed;
+}
+
+static Entry *entries_new(const Alignment *alignment, Side side, Findings *findings)
+{
+    Entry *entries = xcalloc(findings->count, sizeof *entries);
+    for (size_t i = 0; i < findings->count; i++) {
+        Finding *finding = &findings->items[i];
+        entries[i] = (Entry){finding, xcalloc(finding->parts.count, sizeof(Place))};
+        for (size_t part = 0;
+             (finding_is_on_hosts(finding) || finding->kind == KIND_PAIR) && part < finding->parts.count;
+             part++) {
+            Place *place = &entries[i].places[part];
+            const char *name = finding->parts.items[part];
+            place->host = side == AFTER ? part_host(alignment->run[AFTER], name, &place->port)
+                                        : counterpart_host(alignment, BEFORE, name, &place->port);
+            if (side == BEFORE && place->host)
+                place->port = later_port_name(alignment, place->host, place->port);
+        }
+    }
+    return entries;
+}
+
+static void entries_free(Entry *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(entries[i].places);
+    free(entries);
+}
+
+/* How many of one's parts the other has too. Loosely, a host without a port stands for any of its ports. */
+static size_t shared_places(const Entry *one, const Entry *other, bool loosely)
+{
+    size_t shared = 0;
+    for (const Place *own = one->places; own < one->places + one->finding->parts.count; own++) {
+        bool found = false;
+        for (const Place *its = other->places; its < other->places + other->finding->parts.count; its++)
+            found =
+                found || (own->host && own->host == its->host &&
+                          (strcmp(own->port, its->port) == 0 || (loosely && (!*own->port || !*its->port))));
+        shared += found;
+    }
+    return shared;
+}
+
+/* The pair of maps in which both show, or NULL; `apart` tells that both show in some, but never in the same.
+ */
+static const MapPair *common_maps(const Alignment *alignment, const Finding *earlier, const Finding *later,
+                                  bool *apart)
+{
+    bool earlier_shows = false, later_shows = false;
+    *apart = false;
+    for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {
+        bool was = finding_marks_map(earlier, maps->index[BEFORE]),
+             is = finding_marks_map(later, maps->index[AFTER]);
+        if (was && is)
+            return maps;
+        earlier_shows |= was;
+        later_shows |= is;
+    }
+    *apart = earlier_shows && later_shows;
+    return NULL;
+}
+
+static bool stops_traffic(const Finding *finding)
+{
+    return finding->problem == PROBLEM_DEAD || finding->problem == PROBLEM_CORRUPT;
+}
+
+/* A cable that was slow and is dead has one fault; one that was slow and now only counts errors has two. */
+static bool may_turn_into(const Finding *one, const Finding *other)
+{
+    return stops_traffic(one) || stops_traffic(other) || (!isnan(one->ratio) && !isnan(other->ratio));
+}
+
+static Kinship kinship(const Alignment *alignment, const Entry *was, const Entry *is)
+{
+    const Finding *earlier = was->finding, *later = is->finding;
+    bool exact, loose, apart;
+    if (!(earlier->direction & later->direction) && earlier->direction && later->direction &&
+        finding_is_on_hosts(later))
+        return UNRELATED;
+    if ((finding_is_on_hosts(earlier) && finding_is_on_hosts(later)) ||
+        (earlier->kind == KIND_PAIR && later->kind == KIND_PAIR)) {
+        size_t count = later->parts.count;
+        exact = earlier->kind == later->kind && earlier->parts.count == count &&
+                shared_places(is, was, false) == count;
+        loose = shared_places(is, was, true) >= (finding_is_on_hosts(later) ? 1 : count) &&
+                (finding_is_on_hosts(later) || shared_places(was, is, true) == earlier->parts.count);
+    } else {
+        exact = findings_same_part(earlier, later);
+        loose = earlier->kind == KIND_RAIL && later->kind == KIND_RAIL &&
+                common_maps(alignment, earlier, later, &apart);
+    }
+    if (!exact && (!loose || (!common_maps(alignment, earlier, later, &apart) && apart)))
+        return UNRELATED;
+    if (earlier->problem == later->problem)
+        return exact ? SAME_NAMES : SAME_PROBLEM;
+    return may_turn_into(earlier, later) ? SAME_PART : UNRELATED;
+}
+
+static int severity(const Finding *finding)
+{
+    return finding->problem == PROBLEM_CORRUPT ? 2 : finding->problem == PROBLEM_DEAD;
+}
+
+/* Positive if the later one is worse, by more than noise. */
+static int ratio_trend(const Alignment *alignment, const Shift *shifts, const Finding *earlier,
+                       const Finding *later)
+{
+    bool apart;
+    const MapPair *maps = common_maps(alignment, earlier, later, &apart);
+    double noise =
+        later->kind == KIND_CABLE || later->kind == KIND_SWITCH ? LEAST_SHARED_CHANGE : LEAST_CHANGE;
+    if (maps) {
+        const Shift *shift = &shifts[maps - alignment->pairs];
+        noise = fmax(noise, later->kind == KIND_PAIR ? shift->pair_noise : shift->level_noise);
+        /* Other settings load a part differently, and so do other tools. */
+        if (maps->obstacle ||
+            run_is_mpigraph(alignment->run[BEFORE]) != run_is_mpigraph(alignment->run[AFTER]))
+            noise = fmax(noise, LEAST_SHARED_CHANGE);
+    }
+    if (!(fabs(earlier->ratio - later->ratio) > LEAST_DIFFERENCE))
+        return 0;
+    return (earlier->ratio > later->ratio * (1 + noise)) - (later->ratio > earlier->ratio * (1 + noise));
+}
+
+static Change change_between(const Alignment *alignment, const Shift *shifts, const Entry *was,
+                             const Entry *is)
+{
+    const Finding *earlier = was->finding, *later = is->finding;
+    if (severity(earlier) != severity(later))
+        return severity(later) > severity(earlier) ? CHANGE_WORSE : CHANGE_BETTER;
+    int trend = ratio_trend(alignment, shifts, earlier, later);
+    bool directed = finding_is_on_hosts(later) && earlier->direction && later->direction &&
+                    run_is_mpigraph(alignment->run[BEFORE]) == run_is_mpigraph(alignment->run[AFTER]);
+    if (trend > 0 || (directed && later->direction & ~earlier->direction) ||
+        (finding_is_on_hosts(later) && shared_places(is, was, true) < later->parts.count))
+        return CHANGE_WORSE;
+    return trend < 0 || (directed && earlier->direction & ~later->direction) ? CHANGE_BETTER : CHANGE_SAME;
+}
+
+/* The surest matches are made first. */
+static void match_findings(const Alignment *alignment, const Shift *shifts, Entry *entries[2],
+                           const size_t counts[2])
+{
+    for (Kinship wanted = SAME_NAMES; wanted > UNRELATED; wanted--) {
+        for (Entry *is = entries[AFTER]; is < entries[AFTER] + counts[AFTER]; is++) {
+            for (Entry *was = entries[BEFORE]; !is->match && was < entries[BEFORE] + counts[BEFORE]; was++) {
+                if (was->match || kinship(alignment, was, is) != wanted)
+                    continue;
+                was->match = is->finding;
+                is->match = was->finding;
+                is->finding->change = change_between(alignment, shifts, was, is);
+                if (strcmp(was->finding->summary, is->finding->summary) != 0)
+                    amend_text(&is->finding->evidence, " ", xformat("Before: %s.", was->finding->summary));
+            }
+        }
+    }
+}
+
+static void judge_newcomer(Finding *finding, Recheck earlier)
+{
+    finding->change = earlier.outcome == OTHER_ALIKE ? CHANGE_SAME : CHANGE_NEW;
+    if (earlier.outcome == OTHER_ALIKE)
+        amend_text(&finding->evidence, " ",
+                   xstrdup("It carried the same in the earlier run, where it did not yet stand out."));
+    else if (earlier.outcome == OTHER_BLIND)
+        amend_text(&finding->evidence, " ",
+                   xformat("It may be older: the earlier run %s.", earlier.why_blind));
+    else if (!isnan(earlier.other))
+        amend_text(&finding->evidence, " ",
+                   xformat("In the earlier run it carried %s.", format_rate(earlier.other).text));
+}
+
+static Finding fixed_finding(const Alignment *alignment, const Finding *earlier, Recheck later)
+{
+    Finding fixed = {earlier->kind,
+                     .problem = earlier->problem,
+                     .direction = earlier->direction,
+                     .ratio = earlier->ratio,
+                     .summary = xstrdup(earlier->summary),
+                     .action = xstrdup("Nothing is left to do."),
+                     .change = CHANGE_FIXED};
+    fixed.evidence =
+        isnan(later.own)
+            ? xstrdup("That was in the earlier run. The later run checked the part and found no fault.")
+            : xformat("That was in the earlier run, where it carried %s. It now carries %s.",
+                      format_rate(later.own).text, format_rate(later.other).text);
+    const Topology *topology = alignment->inquiry[AFTER]->topology;
+    if (earlier->kind == KIND_SWITCH && earlier->problem == PROBLEM_SLOW && !(topology && topology->routed))
+        amend_text(&fixed.evidence, " ",
+                   xstrdup("If the fabric was rerouted meanwhile, only --routes can rule out that "
+                           "a mild fault remains."));
+    for (size_t i = 0; i < earlier->parts.count; i++)
+        strings_add(&fixed.parts, earlier->parts.items[i]);
+    for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {
+        for (size_t at = 0; at < earlier->mark_count; at++) {
+            const Mark *mark = &earlier->marks[at];
+            Pair pair = mark->pair;
+            if (mark->map == maps->index[BEFORE] && pair_translate(maps, BEFORE, &pair))
+                finding_mark(&fixed, maps->index[AFTER], pair);
+        }
+    }
+    return fixed;
+}
+
+/* Whether it is fixed. */
+static bool settle(const Alignment *alignment, const Finding *earlier, Recheck later, Findings *findings)
+{
+    if (later.outcome == OTHER_BETTER)
+        *APPEND(findings->items, findings->count) = fixed_finding(alignment, earlier, later);
+    else
+        findings_add_note(
+            findings, "unsettled", "Not shown to be fixed: %s. The later run %s.", earlier->summary,
+            later.why_blind ? later.why_blind : "no longer singles that part out, but it is no faster");
+    return later.outcome == OTHER_BETTER;
+}
+
+size_t judge_findings(const Alignment *alignment, const Shift *shifts, Findings *findings[2])
+{
+    const size_t counts[2] = {findings[BEFORE]->count, findings[AFTER]->count};
+    Entry *entries[2] = {entries_new(alignment, BEFORE, findings[BEFORE]),
+                         entries_new(alignment, AFTER, findings[AFTER])};
+    match_findings(alignment, shifts, entries, counts);
+    for (const Entry *is = entries[AFTER]; is < entries[AFTER] + counts[AFTER]; is++)
+        if (!is->match)
+            judge_newcomer(is->finding, recheck(alignment, shifts, AFTER, is->finding, findings[BEFORE]));
+    size_t unsettled = 0;
+    for (const Entry *was = entries[BEFORE]; was < entries[BEFORE] + counts[BEFORE]; was++)
+        if (!was->match)
+            unsettled +=
+                !settle(alignment, was->finding,
+                        recheck(alignment, shifts, BEFORE, was->finding, findings[AFTER]), findings[AFTER]);
+    entries_free(entries[BEFORE], counts[BEFORE]);
+    entries_free(entries[AFTER], counts[AFTER]);
+    return unsettled;
+}

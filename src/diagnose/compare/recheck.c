@@ -1,0 +1,252 @@
+#include "diagnose/compare/recheck.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "diagnose/compare/blind.h"
+#include "diagnose/compare/uplinks.h"
+#include "diagnose/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NEARLY_HEALTHY 0.9
+/* One of a switch's many uplinks carries few of its pairs. */
+#define FEW_PAIRS 0.02
+#define PAIR_STEP 1.1
+
+/* Some faults, such as a wrong MTU, spare small messages. */
+enum { TELLING_SIZE = 64 * 1024, FEWEST_PEERS = 4 };
+
+static const char not_measured[] = "did not measure that part";
+
+static Recheck blind(const char *why)
+{
+    return (Recheck){OTHER_BLIND, why, NAN, NAN};
+}
+
+static bool has_layer(const Run *run, const char *layer)
+{
+    for (size_t map = 0; map < run->map_count; map++)
+        if (strcmp(run->maps[map].layer, layer) == 0)
+            return true;
+    return false;
+}
+
+/* With `port` empty, by any of the host's endpoints. */
+static bool carried_both_ways(const Run *run, const Host *host, const char *port)
+{
+    bool sent = false, received = false;
+    for (size_t at = 0; at < run->map_count; at++) {
+        const Map *map = &run->maps[at];
+        for (uint32_t member = 0; member < map_side(map); member++) {
+            const Endpoint *endpoint = map_endpoint(run, map, member);
+            if (&run->hosts[endpoint->host] != host || (*port && strcmp(endpoint->port, port) != 0))
+                continue;
+            sent = sent || rate_level(run, map, (Pair){member, ANY_MEMBER}) > 0;
+            received = received || rate_level(run, map, (Pair){ANY_MEMBER, member}) > 0;
+        }
+    }
+    return sent && received;
+}
+
+/* For a fault that no cell shows: a port that was down and so in no map, a setting, a cable's grade. */
+static Recheck recheck_unmarked(const Question *question)
+{
+    const Finding *finding = question->finding;
+    const Run *own = question->alignment->run[question->side],
+              *other = question->alignment->run[question->other];
+    bool on_hosts = finding_is_on_hosts(finding);
+    if (!on_hosts && finding->problem != PROBLEM_MISCONFIGURED)
+        return blind(not_measured);
+    for (size_t map = 0; finding->kind == KIND_HOST && map < own->map_count; map++)
+        if (!has_layer(other, own->maps[map].layer))
+            return blind("did not measure the same layers");
+
+    for (size_t i = 0; on_hosts && i < finding->parts.count; i++) {
+        const char *port;
+        const Host *host =
+            counterpart_host(question->alignment, question->side, finding->parts.items[i], &port);
+        if (!carried_both_ways(other, host,
+                               rests_on_facts(finding) || finding->kind == KIND_HOST ? "" : port))
+            return blind(not_measured);
+    }
+    return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+}
+
+/* The levels of the finding's marks in one map, for the marks that the other run has a value for. */
+typedef struct {
+    double *own, *other;
+    size_t count, marks;
+} Levels;
+
+static Levels mark_levels(const Question *question, const MapPair *maps)
+{
+    const Finding *finding = question->finding;
+    Levels levels = {xcalloc(finding->mark_count, sizeof(double)),
+                     xcalloc(finding->mark_count, sizeof(double))};
+    for (size_t at = 0; at < finding->mark_count; at++) {
+        const Mark *mark = &finding->marks[at];
+        Pair there = mark->pair;
+        if (mark->map != maps->index[question->side])
+            continue;
+        levels.marks++;
+        if (!pair_translate(maps, question->side, &there))
+            continue;
+        double other =
+            rate_level(question->alignment->run[question->other], maps->map[question->other], there);
+        levels.other[levels.count] = other;
+        levels.own[levels.count] =
+            rate_level(question->alignment->run[question->side], maps->map[question->side], mark->pair);
+        levels.count += other > 0;
+    }
+    return levels;
+}
+
+/* Halfway to healthy always counts, however noisy the runs. */
+static double telling_step(const Finding *finding, double noise)
+{
+    return finding->ratio > 0 && finding->ratio < 1 ? fmin(1 + noise, 1 / sqrt(finding->ratio)) : 1 + noise;
+}
+
+static Recheck recheck_rate(const Question *question, const MapPair *maps, const Shift *shift, Levels *levels)
+{
+    const Finding *finding = question->finding;
+    const Inquiry *own = question->alignment->inquiry[question->side];
+    const Inquiry *other = question->alignment->inquiry[question->other];
+    double step = telling_step(finding, finding->kind == KIND_PAIR ? shift->pair_noise : shift->level_noise);
+    Recheck result = {OTHER_ALIKE, NULL, stats_median(levels->own, levels->count),
+                      stats_median(levels->other, levels->count)};
+    double gain = result.other / result.own;
+    /* A run with too few peers, or without the --expect that found the fault, cannot blame what is left of
+     * it. */
+    bool can_judge = map_host_count(other->run, maps->map[question->other], FEWEST_PEERS) == FEWEST_PEERS &&
+                     (other->expect > 0 || own->expect <= 0);
+    if (gain > step && !can_judge && gain * finding->ratio < NEARLY_HEALTHY)
+        return blind("shows that part faster, but not yet at a healthy rate");
+    if (!(gain <= step)) {
+        result.outcome = OTHER_BETTER;
+        return result;
+    }
+    result.outcome = gain * step < 1 ? OTHER_WORSE : OTHER_ALIKE;
+    return maps->obstacle ? blind("has other settings, with which that part is no faster") : result;
+}
+
+/* What crosses a cable or a switch shares it, so single pairs move with the order of ranks. The diagnosis,
+ * which models that, has the last word unless next to nothing moved. */
+static Recheck recheck_shared_part(const Question *question, const MapPair *maps)
+{
+    const Finding *finding = question->finding;
+    const Map *own = maps->map[question->side], *other = maps->map[question->other];
+    double step = telling_step(finding, PAIR_STEP - 1), pairs = 0, faster = 0, slower = 0;
+    for (size_t at = 0; at < finding->mark_count; at++) {
+        const Mark *mark = &finding->marks[at];
+        bool is_line = mark->pair.from == ANY_MEMBER || mark->pair.to == ANY_MEMBER;
+        size_t length = mark->map != maps->index[question->side] ? 0 : is_line ? map_side(own) : 1;
+        for (uint32_t i = 0; i < length; i++) {
+            Pair here = {mark->pair.from == ANY_MEMBER ? i : mark->pair.from,
+                         mark->pair.to == ANY_MEMBER ? i : mark->pair.to},
+                 there = here;
+            if (!pair_translate(maps, question->side, &there))
+                continue;
+            double gain = map_bandwidth(other, there.from, there.to) / map_bandwidth(own, here.from, here.to);
+            pairs += !isnan(gain);
+            faster += gain > step;
+            slower += gain * step < 1;
+        }
+    }
+    if (faster > FEW_PAIRS * pairs)
+        return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+    if (!pairs || maps->obstacle)
+        return blind(pairs ? "has other settings, with which that part is no faster" : not_measured);
+    return (Recheck){slower > FEW_PAIRS * pairs ? OTHER_WORSE : OTHER_ALIKE, NULL, NAN, NAN};
+}
+
+/* New routes may lead the slow pairs around a cable, so it must itself have carried a healthy rate. */
+static Recheck recheck_routed_cable(const Question *question, const MapPair *maps, const Shift *shift)
+{
+    uint32_t cable = find_fabric_part(question->alignment->inquiry[AFTER]->topology, question->finding);
+    if (question->finding->problem == PROBLEM_SLOW &&
+        recheck_shared_part(question, maps).outcome == OTHER_ALIKE)
+        return (Recheck){OTHER_ALIKE, NULL, NAN, NAN};
+    if (cable == NO_PART || !shift->cables_filled[cable])
+        return blind("never loaded that cable to a healthy rate");
+    return (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+}
+
+static Recheck recheck_switch(const Question *question, const MapPair *maps, Levels *levels)
+{
+    Recheck result = recheck_shared_part(question, maps);
+    if (result.outcome == OTHER_BETTER && question->side == BEFORE &&
+        question->alignment->inquiry[BEFORE]->topology && same_rank_order(maps) &&
+        !leaf_lost_its_slow_pairs(question->alignment, maps, question->finding,
+                                  stats_median(levels->own, levels->count), question->others))
+        return blind(
+            "still has slow pairs at that switch; only --routes tells a slow uplink from contention");
+    return result;
+}
+
+/* An MPI that chooses its own way turns to another adapter when the faulty one goes down. */
+static bool took_another_port(const Question *question, const MapPair *maps)
+{
+    const Finding *finding = question->finding;
+    for (size_t i = 0;
+         finding->kind == KIND_ENDPOINT && !*maps->map[question->other]->rail && i < finding->parts.count;
+         i++) {
+        const char *port;
+        const Host *host =
+            counterpart_host(question->alignment, question->side, finding->parts.items[i], &port);
+        if (*port && !host_mpi_may_use(host, port))
+            return true;
+    }
+    return false;
+}
+
+static Recheck recheck_in_map(const Question *question, const MapPair *maps, const Shift *shift)
+{
+    const Finding *finding = question->finding;
+    uint64_t own_size = maps->map[question->side]->size, other_size = maps->map[question->other]->size;
+    Levels levels = mark_levels(question, maps);
+    Recheck result = {OTHER_BETTER, NULL, NAN, NAN};
+    if (!levels.marks)
+        result = blind(not_measured);
+    else if (maps->ways_may_differ || took_another_port(question, maps))
+        result = blind("may have sent its traffic another way");
+    else if (other_size < own_size && other_size < TELLING_SIZE)
+        result = blind("sent messages too small to show it");
+    else if (finding->kind == KIND_CABLE && question->side == BEFORE && shift->cables_filled)
+        result = recheck_routed_cable(question, maps, shift);
+    else if (2 * levels.count <= levels.marks)
+        result = blind(levels.count ? "measured too little of that part" : not_measured);
+    else if (finding->problem == PROBLEM_SLOW && finding->kind == KIND_SWITCH)
+        result = recheck_switch(question, maps, &levels);
+    else if (finding->problem == PROBLEM_SLOW && finding->kind == KIND_CABLE)
+        result = recheck_shared_part(question, maps);
+    else if (finding->problem == PROBLEM_SLOW)
+        result = recheck_rate(question, maps, shift, &levels);
+    free(levels.own);
+    free(levels.other);
+    /* To stand still while its peers gain is to fall behind. */
+    if (result.outcome == OTHER_ALIKE && question->side == AFTER && finding->kind != KIND_RAIL &&
+        shift->level_ratio > telling_step(finding, shift->level_noise))
+        result = (Recheck){OTHER_BETTER, NULL, NAN, NAN};
+    return result;
+}
+
+Recheck recheck(const Alignment *alignment, const Shift *shifts, Side side, const Finding *finding,
+                const Findings *others)
+{
+    const Question question = {alignment, finding, side, other_side(side), others};
+    const char *why = why_blind(&question);
+    if (why)
+        return blind(why);
+    if (!finding->mark_count || finding->problem == PROBLEM_MISCONFIGURED)
+        return recheck_unmarked(&question);
+    Recheck best = blind(not_measured);
+    for (size_t i = 0; i < alignment->pair_count; i++) {
+        Recheck result = recheck_in_map(&question, &alignment->pairs[i], &shifts[i]);
+        if (result.outcome > best.outcome ||
+            (best.why_blind == not_measured && result.outcome == OTHER_BLIND))
+            best = result;
+    }
+    return best;
+}

@@ -1,0 +1,176 @@
+#include "diagnose/model/capacity.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "diagnose/model/levels.h"
+
+#include <stdlib.h>
+
+enum { FEWEST_TO_COMPARE = 3, FEWEST_IN_TIER = 4, ALWAYS_A_TIER = 16 };
+
+/* A part is slow if it falls this many deviations short. Healthy hosts differ by several percent through
+ * their firmware and placement alone, which sets the least tolerance. */
+#define DEVIATIONS 5
+#define LEAST_TOLERANCE 0.15
+#define TOLERANCE_OF_TWO 0.25
+#define MOST_TOLERANCE 0.6
+/* So large a part of the adapters, all at one rate, is by design. */
+#define TIER_SHARE 0.3
+/* An odd adapter of another generation may use its link this much less well than the others use theirs. */
+#define OTHER_EFFICIENCY 0.7
+
+static void find_bests(const Layout *layout, Capacities *capacities)
+{
+    for (Replay replay = replay_start(layout); replay_next(&replay);) {
+        capacities->flows += replay.count;
+        for (const uint32_t *link = replay.busy; link < replay.busy + replay.busy_count; link++) {
+            const Load *load = &replay.loads[*link];
+            float proven = load_proven(load);
+            capacities->turns[*link]++;
+            if (proven > capacities->best[*link])
+                capacities->best[*link] = proven;
+            if (*link < layout->first_trunk && load->flows == 1 &&
+                load->most > capacities->one_flow[*link / 2])
+                capacities->one_flow[*link / 2] = load->most;
+        }
+    }
+}
+
+/* The best of each used link of the adapters with that nominal rate. */
+static size_t gather_kind(const Layout *layout, const Capacities *capacities, double nominal, double *values)
+{
+    size_t count = 0;
+    for (uint32_t link = 0; link < layout->first_trunk; link++)
+        if (capacities->turns[link] && layout_nominal(layout, link) == nominal)
+            values[count++] = capacities->best[link];
+    return count;
+}
+
+/* The nominal rates that occur, the commonest first. */
+static size_t list_kinds(const Layout *layout, const Capacities *capacities, double *kinds)
+{
+    size_t count = 0, commonest = 0, *uses = xcalloc(layout->adapter_count, sizeof *uses);
+    for (uint32_t link = 0; link < layout->first_trunk; link++) {
+        size_t kind = 0;
+        while (kind < count && kinds[kind] != layout_nominal(layout, link))
+            kind++;
+        kinds[kind] = layout_nominal(layout, link);
+        count += kind == count;
+        uses[kind] += capacities->turns[link] > 0;
+        commonest = uses[kind] > uses[commonest] ? kind : commonest;
+    }
+    double first = kinds[0];
+    kinds[0] = kinds[commonest];
+    kinds[commonest] = first;
+    free(uses);
+    return count;
+}
+
+static size_t least_tier(size_t values, double nominal, double expect)
+{
+    double least = fmax(2 * FEWEST_IN_TIER, TIER_SHARE * (double)values);
+    return expect > 0 ? SIZE_MAX : (size_t)ceil(nominal > 0 ? least : fmin(least, 2 * ALWAYS_A_TIER));
+}
+
+static void rate_kind(const Layout *layout, Capacities *capacities, double nominal, double expect,
+                      double *values)
+{
+    size_t count = gather_kind(layout, capacities, nominal, values);
+    double tolerance = 1 - capacities->enough;
+    bool odd = capacities->usual > 0 && count < 2 * FEWEST_TO_COMPARE;
+    /* An odd fast adapter has only slower partners. */
+    Levels levels = odd ? (Levels){{capacities->usual * fmin(1, capacities_scale(capacities, nominal))}, 1}
+                        : levels_find(values, count, tolerance, least_tier(count, nominal, expect));
+    if (capacities->usual == 0)
+        capacities->usual = levels.rates[0];
+    capacities->fastest = fmax(capacities->fastest, levels.rates[0]);
+    for (uint32_t link = 0; link < layout->first_trunk; link += 2) {
+        if (layout_nominal(layout, link) != nominal)
+            continue;
+        double best = fmaxf(capacities->best[link], capacities->best[link + 1]);
+        double healthy = levels_pick(&levels, best, tolerance);
+        if (odd && nominal > 0 && best > OTHER_EFFICIENCY * healthy)
+            healthy = fmin(healthy, best);
+        capacities->healthy[link] = capacities->healthy[link + 1] = (float)healthy;
+    }
+}
+
+/* One rank may not fill an adapter that several do, and so a host with fewer ranks may carry less. */
+static void rate_single_flows(const Layout *layout, Capacities *capacities, double *values)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < layout->adapter_count; i++)
+        if (layout->adapters[i].member_count > 1 && capacities->one_flow[i] > 0)
+            values[count++] = capacities->one_flow[i] / capacities->healthy[sending_link(i)];
+    double share = count ? fmin(1, stats_median(values, count)) : 1;
+    for (uint32_t i = 0; i < layout->adapter_count; i++) {
+        float *healthy = &capacities->healthy[sending_link(i)];
+        uint32_t ranks = layout->adapters[i].member_count;
+        double alone = ranks == 1 && 2 * count < layout->adapter_count ? 1 : share;
+        capacities->one_flow[i] = (float)(*healthy * alone);
+        healthy[0] = healthy[1] = (float)(*healthy * fmin(1, alone * ranks));
+    }
+}
+
+/* Hosts seldom fill their links, so a cable between switches may carry more than an adapter of its rate. */
+static void rate_trunks(const Layout *layout, Capacities *capacities, double *values)
+{
+    size_t count = 0;
+    for (uint32_t link = layout->first_trunk; link < layout->link_count; link++)
+        if (capacities->turns[link])
+            values[count++] =
+                capacities->best[link] / capacities_scale(capacities, layout_nominal(layout, link));
+    double level = fmax(capacities->usual, stats_quantile(values, count, 0.75));
+    capacities->overloaded =
+        capacities->nominal > 0 && level * capacities->enough > fmax(capacities->nominal, capacities->usual);
+    for (uint32_t link = layout->first_trunk; link < layout->link_count; link++)
+        capacities->healthy[link] =
+            (float)(level * capacities_scale(capacities, layout_nominal(layout, link)));
+}
+
+static size_t count_pairs(const Layout *layout)
+{
+    size_t pairs = 0;
+    for (const Adapter *adapter = layout->adapters; adapter < layout->adapters + layout->adapter_count;
+         adapter++)
+        pairs += adapter->member_count * (map_side(layout->map) - adapter->member_count);
+    return pairs;
+}
+
+Capacities capacities_new(const Layout *layout, double expect)
+{
+    Capacities capacities = {
+        .best = xcalloc(layout->link_count, sizeof(float)),
+        .healthy = xcalloc(layout->link_count, sizeof(float)),
+        .turns = xcalloc(layout->link_count, sizeof(uint32_t)),
+        .one_flow = xcalloc(layout->adapter_count, sizeof(float)),
+    };
+    find_bests(layout, &capacities);
+    if (!capacities.flows)
+        return capacities;
+    double *values = xcalloc(layout->link_count, sizeof *values);
+    double *kinds = xcalloc(layout->adapter_count, sizeof *kinds);
+    size_t kind_count = list_kinds(layout, &capacities, kinds);
+    double noise = levels_noise(values, gather_kind(layout, &capacities, kinds[0], values));
+    capacities.enough =
+        1 - (layout->adapter_count == 2 ? TOLERANCE_OF_TWO
+                                        : fmin(MOST_TOLERANCE, fmax(LEAST_TOLERANCE, DEVIATIONS * noise)));
+    capacities.nominal = kinds[0];
+    capacities.pairs = count_pairs(layout);
+    capacities.dense = 4 * capacities.flows >= 3 * capacities.pairs;
+    for (size_t kind = 0; kind < kind_count; kind++)
+        rate_kind(layout, &capacities, kinds[kind], expect, values);
+    rate_single_flows(layout, &capacities, values);
+    rate_trunks(layout, &capacities, values);
+    free(kinds);
+    free(values);
+    return capacities;
+}
+
+void capacities_free(Capacities *capacities)
+{
+    free(capacities->best);
+    free(capacities->healthy);
+    free(capacities->turns);
+    free(capacities->one_flow);
+}

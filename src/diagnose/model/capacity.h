@@ -1,0 +1,69 @@
+/* What each link carried at best, and what it should carry. Contention only lowers a value, so the best
+ * counts. */
+#pragma once
+
+#include "diagnose/model/replay.h"
+
+typedef struct {
+    /* For each of the layout's links. */
+    float *best, *healthy;
+    uint32_t *turns; /* in which it carried something */
+
+    float *one_flow;     /* for each adapter: what a single rank should move through it */
+    double usual;        /* what the commonest kind of adapter carries; 0 if nothing crossed the network */
+    double nominal;      /* that kind's nominal rate, or 0 */
+    double fastest;      /* the most that any adapter should carry */
+    double enough;       /* a rate above this part of the healthy one is not slow; follows from the noise */
+    size_t flows, pairs; /* across the network: those measured, and all */
+    bool dense;          /* most pairs were measured */
+    bool overloaded;     /* by the routes, cables carried more than they can: the traffic took other ways */
+} Capacities;
+
+/* With `expect`, no slower tier of adapters is excused unless its nominal rate is lower. */
+Capacities capacities_new(const Layout *layout, double expect);
+void capacities_free(Capacities *capacities);
+
+/* The link's nominal rate over that of the usual adapter, or 1 if either is unknown. */
+static inline double capacities_scale(const Capacities *capacities, double nominal)
+{
+    return nominal > 0 && capacities->nominal > 0 ? nominal / capacities->nominal : 1;
+}
+
+/* What a flow between two healthy adapters carries on an idle fabric. */
+static inline float capacities_ceiling(const Capacities *capacities, uint32_t from, uint32_t to)
+{
+    float sent = capacities->one_flow[from], received = capacities->one_flow[to];
+    return sent < received ? sent : received;
+}
+
+/* The same for several flows at once. */
+static inline float capacities_between(const Capacities *capacities, uint32_t from, uint32_t to,
+                                       uint32_t flows)
+{
+    float sent = capacities->healthy[sending_link(from)], received = capacities->healthy[receiving_link(to)];
+    float link = sent < received ? sent : received,
+          ranks = capacities_ceiling(capacities, from, to) * (float)flows;
+    return link < ranks ? link : ranks;
+}
+
+/* A single value is noisier than a link's best, so it must fall short by the tolerance twice. */
+static inline double capacities_clearly_slow(const Capacities *capacities)
+{
+    return capacities->enough * capacities->enough;
+}
+
+/* Whether two rates differ by no more than the tolerance. */
+static inline bool capacities_alike(const Capacities *capacities, double one, double other)
+{
+    return one >= capacities->enough * other && other >= capacities->enough * one;
+}
+
+static inline double capacities_ratio(const Capacities *capacities, uint32_t link)
+{
+    return capacities->best[link] / capacities->healthy[link];
+}
+
+static inline bool capacities_never_full(const Capacities *capacities, uint32_t link)
+{
+    return capacities->best[link] < capacities->enough * capacities->healthy[link];
+}

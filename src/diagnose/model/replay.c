@@ -1,0 +1,171 @@
+#include "diagnose/model/replay.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLED_ROUNDS = 2048, NEAR_ROUNDS = 64, LOOK_AHEAD = 16 };
+
+Replay replay_start(const Layout *layout)
+{
+    const Schedule *schedule = &layout->map->schedule;
+    size_t side = schedule->members;
+    Replay replay = {
+        .layout = layout,
+        .stride = 1,
+        .flows = xcalloc(side, sizeof(Flow)),
+        .loads = xcalloc(layout->link_count, sizeof(Load)),
+        .busy = xcalloc(layout->link_count, sizeof(uint32_t)),
+        .waiting = xcalloc(side, sizeof(Pair)),
+        .targets = xcalloc(side, sizeof(uint32_t)),
+        .routes = xcalloc(side, sizeof(Route)),
+    };
+    memset(replay.targets, 0xff, side * sizeof(uint32_t));
+    if (schedule->pattern == PATTERN_BISECTION) {
+        replay.history = xcalloc(schedule_rounds(schedule) * side, sizeof(uint32_t));
+        memset(replay.history, 0xff, schedule_rounds(schedule) * side * sizeof(uint32_t));
+    }
+    return replay;
+}
+
+Replay replay_sample(const Layout *layout)
+{
+    Replay replay = replay_start(layout);
+    if (layout->map->schedule.pattern == PATTERN_SHIFT)
+        replay.stride = map_side(layout->map) / SAMPLED_ROUNDS | 1;
+    return replay;
+}
+
+static bool is_skipped(const Replay *replay, size_t round)
+{
+    return replay->stride > 1 && round % replay->stride && round >= NEAR_ROUNDS &&
+           round + NEAR_ROUNDS < map_side(replay->layout->map);
+}
+
+static void replay_free(Replay *replay)
+{
+    free(replay->flows);
+    free(replay->loads);
+    free(replay->busy);
+    free(replay->waiting);
+    free(replay->targets);
+    free(replay->history);
+    free(replay->routes);
+}
+
+/* A pair is measured in the first round that holds it. */
+static void drop_repeats(Replay *replay, size_t round)
+{
+    size_t side = map_side(replay->layout->map), kept = 0;
+    for (size_t i = 0; i < replay->waiting_count; i++) {
+        Pair pair = replay->waiting[i];
+        bool repeated = false;
+        for (size_t earlier = 0; earlier < round; earlier++)
+            repeated |= replay->history[earlier * side + pair.from] == pair.to;
+        replay->history[round * side + pair.from] = pair.to;
+        if (!repeated)
+            replay->waiting[kept++] = pair;
+    }
+    replay->waiting_count = kept;
+}
+
+/* A round has one cell in each row, so in a large map every cell is far from the last. */
+static void prefetch_cell(const Map *map, Pair pair)
+{
+    size_t at = pair.from * map_side(map) + pair.to;
+    __builtin_prefetch((const uint8_t *)map->matrices[MATRIX_STATUS].cells + at);
+    __builtin_prefetch((const float *)map->matrices[MATRIX_BANDWIDTH].cells + at);
+}
+
+static void take_turn(Replay *replay)
+{
+    const Layout *layout = replay->layout;
+    const Schedule *schedule = &layout->map->schedule;
+    bool opposed_by_chance = schedule->pattern == PATTERN_SHIFT && schedule->members > 2;
+    size_t left = 0;
+    for (size_t i = 0; i < replay->waiting_count; i++) {
+        if (i + LOOK_AHEAD < replay->waiting_count)
+            prefetch_cell(layout->map, replay->waiting[i + LOOK_AHEAD]);
+        Pair pair = replay->waiting[i];
+        float rate = (float)map_bandwidth(layout->map, pair.from, pair.to);
+        uint32_t from = layout->adapter_of[pair.from], to = layout->adapter_of[pair.to];
+        if (!(rate > 0) || layout_same_host(layout, from, to))
+            continue;
+        if (replay->targets[pair.to] == pair.from && !schedule->both_ways) {
+            replay->waiting[left++] = pair;
+            continue;
+        }
+        replay->targets[pair.from] = pair.to;
+        replay->flows[replay->count++] = (Flow){pair, from, to, rate};
+    }
+    replay->waiting_count = left;
+    for (Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++)
+        flow->opposed = opposed_by_chance && replay->targets[flow->pair.to] == flow->pair.from;
+    for (const Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++)
+        replay->targets[flow->pair.from] = NOWHERE;
+}
+
+/* Switches forward by destination, so the last route to a member serves every sender on the same leaf. */
+static const Route *route_of(Replay *replay, const Flow *flow)
+{
+    const Adapter *adapters = replay->layout->adapters;
+    Route *route = &replay->routes[flow->pair.to];
+    if (route->count && adapters[route->links[0] / 2].leaf == adapters[flow->from].leaf)
+        route->links[0] = sending_link(flow->from);
+    else
+        layout_route(replay->layout, flow->from, flow->to, route);
+    return route;
+}
+
+/* Ranks that share an adapter take turns at being the faster, so their best windows do not add up. */
+static float steady_rate(const Layout *layout, const Flow *flow)
+{
+    if (layout->adapter_count == map_side(layout->map))
+        return flow->rate;
+    double spread = map_value(layout->map, MATRIX_SPREAD, flow->pair.from, flow->pair.to);
+    return spread < flow->rate ? flow->rate - (float)spread : flow->rate;
+}
+
+static void add_load(Replay *replay, uint32_t link, float rate, float steady)
+{
+    Load *load = &replay->loads[link];
+    if (!load->flows) {
+        replay->busy[replay->busy_count++] = link;
+        *load = (Load){rate, steady, rate, 1};
+        return;
+    }
+    load->flows++;
+    load->sum += rate;
+    load->least = steady < load->least ? steady : load->least;
+    load->most = rate > load->most ? rate : load->most;
+}
+
+bool replay_next(Replay *replay)
+{
+    const Schedule *schedule = &replay->layout->map->schedule;
+    for (size_t i = 0; i < replay->busy_count; i++)
+        replay->loads[replay->busy[i]].flows = 0;
+    replay->busy_count = replay->count = 0;
+    while (!replay->count) {
+        if (!replay->waiting_count && replay->next_round == schedule_rounds(schedule)) {
+            replay_free(replay);
+            return false;
+        }
+        if (!replay->waiting_count) {
+            while (is_skipped(replay, replay->next_round))
+                replay->next_round++;
+            replay->waiting_count = schedule_pairs(schedule, replay->next_round++, replay->waiting);
+            if (replay->history)
+                drop_repeats(replay, replay->next_round - 1);
+        }
+        take_turn(replay);
+    }
+    for (Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++) {
+        flow->route = route_of(replay, flow);
+        float steady = steady_rate(replay->layout, flow);
+        for (uint8_t i = 0; i < flow->route->count; i++)
+            add_load(replay, flow->route->links[i], flow->rate, steady);
+    }
+    return true;
+}
