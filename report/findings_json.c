@@ -1,5 +1,6 @@
 #include "report/findings_json.h"
 
+#include "base/each.h"
 #include "run/manifest.h"
 
 enum { FINDINGS_FORMAT = 1 };
@@ -30,7 +31,7 @@ json_t *findings_to_json(const Findings *findings)
     json_t *items = json_array(), *notes = json_array();
     for (size_t i = 0; i < findings->count; i++)
         json_array_append_new(items, finding_json(&findings->items[i]));
-    for (const Note *note = findings->notes; note < findings->notes + findings->note_count; note++)
+    FOR_EACH (const Note, note, findings->notes, findings->note_count)
         json_array_append_new(notes, json_pack("{ss ss}", "kind", note->kind, "text", note->text));
     return json_pack("{si ss so so}", "format", FINDINGS_FORMAT, "verdict", verdict_names[findings->verdict],
                      "findings", items, "notes", notes);

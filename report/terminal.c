@@ -60,7 +60,7 @@ static void print_maps(const Report *report, FILE *out)
 {
     size_t count, listed = 0, local = 0;
     Sweep *sweeps = sweeps_find(report, &count);
-    for (const Sweep *sweep = sweeps; sweep < sweeps + count && listed < SWEEPS_LISTED; sweep++) {
+    for (const Sweep *sweep = sweeps; sweep && sweep < sweeps + count && listed < SWEEPS_LISTED; sweep++) {
         if (sweep->local && local++ >= LOCAL_LISTED)
             continue;
         print_sweep(report, sweep, out);

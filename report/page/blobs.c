@@ -1,6 +1,7 @@
 #include "report/page/blobs.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "report/view/grid.h"
 
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static void write_field(const Plate *plate, size_t side, FILE *out)
 static size_t write_fields(const Atlas *atlas, double allowance, FILE *out)
 {
     size_t characters = 0;
-    for (const Sweep *sweep = atlas->sweeps; sweep < atlas->sweeps + atlas->sweep_count; sweep++) {
+    FOR_EACH (const Sweep, sweep, atlas->sweeps, atlas->sweep_count) {
         for (size_t at = 0; at < sweep->count * MEASURE_COUNT; at++) {
             size_t map = sweep->maps[at / MEASURE_COUNT];
             const Plate *plate = &atlas->plates[map][at % MEASURE_COUNT];

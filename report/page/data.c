@@ -1,6 +1,7 @@
 #include "report/page/data.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "report/findings_json.h"
 #include "report/page/fabric_json.h"
 #include "report/page/maps_json.h"
@@ -67,7 +68,7 @@ static json_t *hosts_json(const Report *report)
 {
     const Run *run = report->run;
     json_t *hosts = json_array();
-    for (const Host *host = run->hosts; host < run->hosts + run->host_count; host++)
+    FOR_EACH (const Host, host, run->hosts, run->host_count)
         json_array_append_new(hosts, json_pack("{ss ss*}", "name", host->name, "absence",
                                                host->silent     ? "silent"
                                                : host->excluded ? "excluded"
@@ -88,7 +89,7 @@ static json_t *hosts_json(const Report *report)
 static json_t *endpoints_json(const Run *run)
 {
     json_t *endpoints = json_array();
-    for (const Endpoint *one = run->endpoints; one < run->endpoints + run->endpoint_count; one++)
+    FOR_EACH (const Endpoint, one, run->endpoints, run->endpoint_count)
         json_array_append_new(endpoints,
                               json_pack("{ss sI ss*}", "name", one->name, "host", (json_int_t)one->host,
                                         "port", *one->port ? one->port : NULL));

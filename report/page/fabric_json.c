@@ -1,6 +1,7 @@
 #include "report/page/fabric_json.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/facts.h"
 #include "topology/names.h"
 
@@ -94,7 +95,7 @@ static json_t *switch_json(const Drawing *drawing, uint32_t index)
     const Topology *topology = drawing->topology;
     const Node *node = &topology->nodes[index];
     json_t *adapters = json_array();
-    for (const LinkId *link = node->links; link < node->links + node->link_count; link++) {
+    FOR_EACH (const LinkId, link, node->links, node->link_count) {
         uint32_t far = link_to(topology, *link).node;
         if (topology->nodes[far].kind != NODE_ADAPTER || topology->nodes[far].internal)
             continue;
@@ -112,7 +113,7 @@ static void add_cables(const Drawing *drawing, json_t *fabric)
     const Topology *topology = drawing->topology;
     json_t *bundles = json_array(), *faulty = json_array(), *seen = json_object();
     size_t count = 0;
-    for (const Cable *cable = topology->cables; cable < topology->cables + topology->cable_count; cable++) {
+    FOR_EACH (const Cable, cable, topology->cables, topology->cable_count) {
         if (!cable_joins_switches(topology, cable))
             continue;
         count++;

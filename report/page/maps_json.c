@@ -1,5 +1,6 @@
 #include "report/page/maps_json.h"
 
+#include "base/each.h"
 #include "report/page/blobs.h"
 #include "report/view/palette.h"
 #include "run/manifest.h"
@@ -14,7 +15,7 @@ static void add_details(json_t *json, const PathSummary *summary)
     json_t *bins = json_array(), *worst = json_array();
     for (size_t bin = 0; bin < SUMMARY_BINS; bin++)
         json_array_append_new(bins, json_integer((json_int_t)summary->bins[bin]));
-    for (const Reading *one = summary->worst; one < summary->worst + summary->worst_count; one++)
+    FOR_EACH (const Reading, one, summary->worst, summary->worst_count)
         json_array_append_new(
             worst, json_pack("[iio]", (int)one->pair.from, (int)one->pair.to, json_quantity(one->value)));
     json_object_set_new(json, "top", json_quantity(summary->quantiles.top));
@@ -44,7 +45,7 @@ json_t *maps_json(const Atlas *atlas)
     json_t *maps = json_array();
     for (size_t i = 0; i < run->map_count; i++) {
         json_t *fields = json_object();
-        for (const Plate *plate = atlas->plates[i]; plate < atlas->plates[i] + MEASURE_COUNT; plate++)
+        FOR_EACH (const Plate, plate, atlas->plates[i], MEASURE_COUNT)
             if (plate->exists)
                 json_object_set_new(fields, measure_names[plate->field.measure],
                                     json_pack("{si s[oo]}", "main", plate->summary.main, "paths",

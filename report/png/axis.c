@@ -1,6 +1,7 @@
 #include "report/png/axis.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "report/png/font.h"
 #include "report/png/sheet.h"
 
@@ -26,7 +27,7 @@ Axis axis_of_members(const Plate *plate, bool receivers)
         const Finding *finding = &report->findings->items[i];
         if (finding->kind != KIND_ENDPOINT && finding->kind != KIND_HOST && finding->kind != KIND_PAIR)
             continue;
-        for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+        FOR_EACH (const Mark, mark, finding->marks, finding->mark_count) {
             Pair pair = receivers ? (Pair){mark->pair.to, mark->pair.from} : mark->pair;
             if (mark->map == plate->field.map && finding->change != CHANGE_FIXED && pair.from != ANY_MEMBER &&
                 (pair.to == ANY_MEMBER || finding->kind == KIND_PAIR))

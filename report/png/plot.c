@@ -1,6 +1,7 @@
 #include "report/png/plot.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "report/png/sheet.h"
 #include "report/view/grid.h"
 
@@ -149,9 +150,9 @@ void plot_findings(Canvas *canvas, Box box, const Plate *plate)
     const Findings *findings = plate->field.report->findings;
     size_t map = plate->field.map, members = map_side(field_map(&plate->field));
     Region faulty = {box}, fixed = {box};
-    for (const Finding *finding = findings->items; finding < findings->items + findings->count; finding++) {
+    FOR_EACH (const Finding, finding, findings->items, findings->count) {
         bool few = marks_in(finding, map) <= MOST_FRAMES;
-        for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+        FOR_EACH (const Mark, mark, finding->marks, finding->mark_count) {
             if (mark->map == map && few)
                 canvas_outline(canvas, frame_of(box, members, mark->pair), 2, finding_colour(finding));
             else if (mark->map == map)

@@ -1,6 +1,7 @@
 #include "report/view/atlas.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +50,7 @@ static void share_scales(Atlas *atlas, size_t map)
     const Run *run = atlas->report->run;
     const Map *own = &run->maps[map];
     Plate *plates = atlas->plates[map];
-    for (const Map *other = run->maps; other < run->maps + run->map_count; other++) {
+    FOR_EACH (const Map, other, run->maps, run->map_count) {
         if (other->size != own->size || other->window != own->window || other->role != own->role ||
             strcmp(other->layer, own->layer) != 0)
             continue;
@@ -66,7 +67,7 @@ static void fill_sweep(Atlas *atlas, size_t index)
     const Sweep *sweep = &atlas->sweeps[index];
     atlas->expected[index] =
         expected_new(&(Inquiry){report->run, report->expect, report->topology}, sweep->lead);
-    for (const size_t *map = sweep->maps; map < sweep->maps + sweep->count; map++)
+    FOR_EACH (const size_t, map, sweep->maps, sweep->count)
         fill_plates(report, *map, *map == sweep->lead ? &atlas->expected[index] : NULL, atlas->plates[*map]);
     const Plate *lead = &atlas->plates[sweep->lead][MEASURE_BANDWIDTH];
     atlas->medians[index] = summary_by_member(&lead->field, lead->summary.main);

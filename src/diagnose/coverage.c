@@ -1,6 +1,8 @@
 #include "diagnose/coverage.h"
 #include "diagnose/facts.h"
 
+#include "base/each.h"
+
 #include <stdlib.h>
 
 enum { MOST_NAMED = 5 };
@@ -30,8 +32,7 @@ void note_coverage(const Inquiry *inquiry, Findings *findings)
     if (!inquiry->topology || !run->endpoint_count)
         return;
     Strings unmatched = {0}, guessed = {0};
-    for (const Endpoint *endpoint = run->endpoints; endpoint < run->endpoints + run->endpoint_count;
-         endpoint++) {
+    FOR_EACH (const Endpoint, endpoint, run->endpoints, run->endpoint_count) {
         Match match = endpoint_match(run, endpoint, inquiry->topology);
         if (match.kind == MATCH_NONE || match.kind == MATCH_GUESSED)
             strings_add(match.kind == MATCH_NONE ? &unmatched : &guessed, endpoint->name);

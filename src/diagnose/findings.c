@@ -1,6 +1,7 @@
 #include "diagnose/findings.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -121,7 +122,7 @@ const Host *part_host(const Run *run, const char *part, const char **rest)
 {
     const Host *found = NULL;
     size_t longest = 0;
-    for (const Host *host = run->hosts; host < run->hosts + run->host_count; host++) {
+    FOR_EACH (const Host, host, run->hosts, run->host_count) {
         size_t length = strlen(host->name);
         if (length > longest && strncmp(part, host->name, length) == 0 && strchr("/", part[length])) {
             found = host;

@@ -1,6 +1,7 @@
 #include "diagnose/quick_rounds.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/model/layout.h"
 
 #include <stdlib.h>
@@ -41,12 +42,12 @@ static size_t stamp_links(const Layout *layout, size_t round, size_t *stamps, si
 {
     Pair *pairs = xcalloc(map_side(layout->map), sizeof *pairs);
     size_t count = schedule_pairs(&layout->map->schedule, round, pairs), fresh = 0;
-    for (const Pair *pair = pairs; pair < pairs + count; pair++) {
+    FOR_EACH (const Pair, pair, pairs, count) {
         uint32_t from = layout->adapter_of[pair->from], to = layout->adapter_of[pair->to];
         Route route = {.count = 0};
         if (!layout_same_host(layout, from, to))
             layout_route(layout, from, to, &route);
-        for (const uint32_t *link = route.links; link < route.links + route.count; link++) {
+        FOR_EACH (const uint32_t, link, route.links, route.count) {
             fresh += stamps[*link] < stamp;
             stamps[*link] = stamps[*link] < stamp ? stamp : stamps[*link];
         }

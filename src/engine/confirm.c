@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "engine/course.h"
 #include "engine/stop.h"
@@ -51,7 +52,7 @@ static size_t measure_batch(Meter *meter, const Probe *probes, size_t most)
     } while (++count < most && probes[count].with_previous &&
              maps_run_together(&run->maps[probes->map], &run->maps[probes[count].map]));
     meter_measure(meter, flows, count);
-    for (const Record *flow = flows; flow < flows + count; flow++)
+    FOR_EACH (const Record, flow, flows, count)
         run_observe(run, OBSERVED_ALONE, flow, meter_seconds(meter));
     free(flows);
     return count;

@@ -1,6 +1,7 @@
 #include "engine/missing_gpus.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 
@@ -35,7 +36,7 @@ void missing_gpus_set_aside(const Roster *roster, Offers *offers)
 {
     Run *run = roster->run;
     int *counts = xcalloc(run->host_count, sizeof *counts);
-    for (const Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+    FOR_EACH (const Offer, offer, offers->items, offers->count) {
         int *count = &counts[roster->ranks[offer->rank].host];
         *count = offer->lane.host_gpus > *count ? offer->lane.host_gpus : *count;
     }

@@ -1,6 +1,7 @@
 #include "engine/outages.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 
@@ -38,7 +39,7 @@ void outages_book_round(Outages *outages, const Record *flows, size_t count)
 {
     const Run *run = outages->run;
     outages->rounds += count > 0;
-    for (const Record *flow = flows; flow < flows + count; flow++) {
+    FOR_EACH (const Record, flow, flows, count) {
         Pair pair = flow->pair;
         if (status_arrived(flow->cell.status) &&
             map_crosses_network(run, &run->maps[flow->map], pair.from, pair.to)) {
@@ -46,7 +47,7 @@ void outages_book_round(Outages *outages, const Record *flows, size_t count)
             book_success(outages, flow->map, pair.to, pair.from);
         }
     }
-    for (const Record *flow = flows; flow < flows + count; flow++) {
+    FOR_EACH (const Record, flow, flows, count) {
         if (!status_is_dead(flow->cell.status))
             continue;
         Outage *from = &outages->members[flow->map][flow->pair.from];

@@ -1,6 +1,7 @@
 #include "engine/pass.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "engine/outages.h"
 #include "engine/progress.h"
 #include "engine/soak.h"
@@ -65,7 +66,7 @@ static bool repeats_pairs(const Pass *pass, const Stage *stage)
 static size_t keep_wanted(const Pass *pass, const Stage *stage, Record *flows, size_t count)
 {
     size_t kept = 0, missing = 0;
-    for (const Record *flow = flows; flow < flows + count; flow++) {
+    FOR_EACH (const Record, flow, flows, count) {
         if (outages_given_up(&pass->outages, flow->map, flow->pair.from) ||
             outages_given_up(&pass->outages, flow->map, flow->pair.to))
             continue;
@@ -79,7 +80,7 @@ static size_t keep_wanted(const Pass *pass, const Stage *stage, Record *flows, s
 static void book(Pass *pass, const Record *flows, size_t count)
 {
     outages_book_round(&pass->outages, flows, count);
-    for (const Record *flow = flows; flow < flows + count; flow++) {
+    FOR_EACH (const Record, flow, flows, count) {
         if (flow->cell.status != STATUS_UNMEASURED && is_missing(pass, flow))
             recorder_add(&pass->recorder, *flow);
         else if (pass->soak)
@@ -122,7 +123,7 @@ static bool give_second_chances(Pass *pass, const Stage *stage, Record *flows)
             count += outages_second_chance(&pass->outages, map, member, &flows[count]);
     meter_measure(pass->meter, flows, count);
     bool revived = false;
-    for (const Record *flow = flows; flow < flows + count; flow++) {
+    FOR_EACH (const Record, flow, flows, count) {
         if (pass->soak)
             soak_book(pass->soak, flow, meter_seconds(pass->meter));
         else
@@ -136,8 +137,7 @@ static bool give_second_chances(Pass *pass, const Stage *stage, Record *flows)
 
 static void measure_course(Pass *pass)
 {
-    for (const Stage *stage = pass->course->stages; stage < pass->course->stages + pass->course->stage_count;
-         stage++) {
+    FOR_EACH (const Stage, stage, pass->course->stages, pass->course->stage_count) {
         Record *flows = xcalloc(stage->members, sizeof *flows);
         measure_steps(pass, stage, flows);
         while (!pass->cut_short && give_second_chances(pass, stage, flows) && !pass->soak) {

@@ -1,6 +1,7 @@
 #include "engine/plan.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "engine/inside.h"
 
 #include <stdlib.h>
@@ -69,7 +70,7 @@ static void add_rail_map(Run *run, Map map, const Map *members, size_t rail)
 static void add_cross_map(Run *run, Map map, const Map rails[MOST_LANES])
 {
     size_t joined = 0;
-    for (const Map *rail = rails; rail < rails + MOST_LANES; rail++) {
+    FOR_EACH (const Map, rail, rails, MOST_LANES) {
         if (rail->role != RAIL_COMPUTE || map_side(rail) < 2)
             continue;
         joined++;

@@ -1,6 +1,7 @@
 #include "engine/rail_match.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static double weight_of_kind(const HostLanes *host, const Lane *lane)
 bool rail_match_is_compute(const HostLanes *host, const Lane *lane)
 {
     double own = weight_of_kind(host, lane);
-    for (const Lane *other = host->items; other < host->items + host->count; other++) {
+    FOR_EACH (const Lane, other, host->items, host->count) {
         double weight = other->state == LANE_READY ? weight_of_kind(host, other) : 0;
         if (weight > own || (weight == own && other->link_rate > lane->link_rate))
             return false;

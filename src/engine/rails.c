@@ -1,6 +1,7 @@
 #include "engine/rails.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@ static Lane *find_lane(const HostLanes *host, const Lane *offered)
 static Rails collect(const Roster *roster, const Offers *offers)
 {
     Rails rails = {xcalloc(roster->run->host_count, sizeof(HostLanes)), roster->run->host_count};
-    for (const Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+    FOR_EACH (const Offer, offer, offers->items, offers->count) {
         HostLanes *host = &rails.hosts[roster->ranks[offer->rank].host];
         Lane *known = find_lane(host, &offer->lane);
         if (known && known->state != LANE_READY)
@@ -86,7 +87,7 @@ static void renumber(Rails *rails)
     int *numbers = xcalloc(rails->count, sizeof *numbers);
     for (size_t i = 0; i < rails->count; i++)
         numbers[rails->items[i].example->rail] = (int)i;
-    for (HostLanes *host = rails->hosts; host < rails->hosts + rails->host_count; host++)
+    FOR_EACH (HostLanes, host, rails->hosts, rails->host_count)
         for (size_t i = 0; i < host->count; i++)
             host->items[i].rail = numbers[host->items[i].rail];
     free(numbers);
@@ -119,7 +120,7 @@ Rails rails_arrange(const Roster *roster, Offers *offers)
     if (matched)
         renumber(&rails);
     make_names_unique(&rails);
-    for (Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+    FOR_EACH (Offer, offer, offers->items, offers->count) {
         offer->lane.rail = matched ? RAIL_UNMATCHED : offer->lane.rail;
         const Lane *known = find_lane(&rails.hosts[roster->ranks[offer->rank].host], &offer->lane);
         if (!known)
@@ -175,7 +176,7 @@ static void deal_role(const Rails *rails, const Roster *roster, const Hand *hand
     size_t fair_share = (lanes + (size_t)rank->slots - 1) / (size_t)rank->slots;
     for (size_t i = 0; i < hand->count; i++)
         loads[hand->items[i]->rank] = 0;
-    for (const Lane *lane = host->items; lane < host->items + host->count; lane++) {
+    FOR_EACH (const Lane, lane, host->items, host->count) {
         if (rails->items[lane->rail].role != role)
             continue;
         Offer *taker = best_taker(hand, lane, loads, fair_share);
@@ -188,11 +189,11 @@ static void share_out(const Rails *rails, const Roster *roster, Offers *offers)
 {
     Hand *hands = xcalloc(rails->host_count, sizeof *hands);
     size_t *loads = xcalloc(roster->size, sizeof *loads);
-    for (Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+    FOR_EACH (Offer, offer, offers->items, offers->count) {
         Hand *hand = &hands[roster->ranks[offer->rank].host];
         *APPEND(hand->items, hand->count) = offer;
     }
-    for (Hand *hand = hands; hand < hands + rails->host_count; hand++) {
+    FOR_EACH (Hand, hand, hands, rails->host_count) {
         for (RailRole role = RAIL_COMPUTE; hand->count && role <= RAIL_OTHER; role++)
             deal_role(rails, roster, hand, role, loads);
         free((void *)hand->items);
@@ -206,7 +207,7 @@ void rails_deal(const Rails *rails, const Roster *roster, bool share, Offers *of
     if (share)
         share_out(rails, roster, offers);
     size_t kept = 0;
-    for (const Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
+    FOR_EACH (const Offer, offer, offers->items, offers->count) {
         bool has_map = offer->lane.rail >= 0 && offer->lane.rail < MOST_LANES &&
                        (!share || (offer->chosen && rails->items[offer->lane.rail].working > 1));
         if (has_map && offer->lane.state == LANE_READY)

@@ -1,6 +1,7 @@
 #include "engine/sampling.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 
 #include <stdlib.h>
@@ -93,7 +94,7 @@ static bool is_settled(const Sampling *flow, const SamplingRule *rule, double to
 /* Whether the first windows were long, and all as fast as can be, but for those that were cut short. */
 static bool needs_only_a_check(const Sampling *flows, size_t count, const SamplingRule *rule, double top)
 {
-    for (const Sampling *flow = flows; flow < flows + count; flow++)
+    FOR_EACH (const Sampling, flow, flows, count)
         if (flow->status == STATUS_OK &&
             (!flow->samples || (flow->messages == rule->window && flow->best < AGREEMENT * top)))
             return false;
@@ -105,7 +106,7 @@ bool sampling_plan_next(Sampling *flows, size_t count, const SamplingRule *rule,
     double usual = network_rate(flows, count, 0.5);
     double top = count >= FLOWS_THAT_SHOW_THE_TOP ? network_rate(flows, count, 0.9) : NAN;
     bool more = false;
-    for (Sampling *flow = flows; flow < flows + count; flow++) {
+    FOR_EACH (Sampling, flow, flows, count) {
         if (flow->status != STATUS_OK)
             continue;
         if (taken < MOST_SAMPLES)
@@ -113,7 +114,7 @@ bool sampling_plan_next(Sampling *flows, size_t count, const SamplingRule *rule,
         more |= !is_settled(flow, rule, top, taken);
     }
     bool check = taken == 1 && needs_only_a_check(flows, count, rule, top);
-    for (Sampling *flow = flows; flow < flows + count; flow++)
+    FOR_EACH (Sampling, flow, flows, count)
         flow->only_checking = check;
     return more;
 }

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/each.h"
 #include "engine/sampling.h"
 #include "engine/stop.h"
 
@@ -178,7 +179,7 @@ static void fill_turn(Turn *turn, Record *flows, size_t count)
     const Run *run = meter->roster->run;
     clear_orders(turn);
     turn->count = 0;
-    for (Record *flow = flows; flow < flows + count; flow++) {
+    FOR_EACH (Record, flow, flows, count) {
         if (flow->cell.status != STATUS_UNMEASURED || !can_measure(meter, flow->map, flow->pair))
             continue;
         const Map *map = &run->maps[flow->map];

@@ -1,6 +1,7 @@
 #include "topology/levels.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 
@@ -104,8 +105,7 @@ static int last_joining_level(const Topology *topology)
         groups[i] = i;
     int last = 3;
     for (int level = 1; level <= ROUTE_MOST_LINKS / 2; level++) {
-        for (const Cable *cable = topology->cables; cable < topology->cables + topology->cable_count;
-             cable++) {
+        FOR_EACH (const Cable, cable, topology->cables, topology->cable_count) {
             int a = topology->nodes[cable->ends[0].node].level,
                 b = topology->nodes[cable->ends[1].node].level;
             uint32_t lower = group_of(groups, cable->ends[a > b].node), upper = cable->ends[a <= b].node;
@@ -124,7 +124,7 @@ static int last_joining_level(const Topology *topology)
 static void fold_empty_branches(Topology *topology)
 {
     int top = last_joining_level(topology);
-    for (Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++)
+    FOR_EACH (Node, node, topology->nodes, topology->node_count)
         if (node->level > top && node->level < 2 * top)
             node->level = 2 * top - node->level;
 }

@@ -1,6 +1,7 @@
 #include "topology/routes.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/scan.h"
@@ -170,7 +171,7 @@ bool routes_read(Topology *topology, const char *path, Error *error)
 void routes_write(const Topology *topology, FILE *out)
 {
     kept_notes_write(&topology->route_notes, out);
-    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++) {
+    FOR_EACH (const Node, node, topology->nodes, topology->node_count) {
         if (!node->table)
             continue;
         fprintf(out, "Unicast lids [0x0-0x%x] of switch Lid %u guid 0x%016" PRIx64 " (%s):\n",

@@ -1,6 +1,7 @@
 #include "topology/slurm_address.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/hostlist.h"
 #include "topology/slurm_tree.h"
 
@@ -70,13 +71,13 @@ Topology *slurm_addresses_read(const SlurmAddress *addresses, size_t count)
 {
     Draft draft = {topology_new(true)};
     /* mpirun can hand its own host's address to every rank, which shows as one node on many hosts. */
-    for (const SlurmAddress *slurm = addresses; slurm < addresses + count; slurm++) {
+    FOR_EACH (const SlurmAddress, slurm, addresses, count) {
         uint32_t *claims = is_set(slurm) ? draft_slot(&draft, "node %s", node_in(slurm)) : NULL;
         if (claims)
             *claims = *claims == NOT_MET ? 1 : 2;
     }
     size_t placed = 0;
-    for (const SlurmAddress *slurm = addresses; slurm < addresses + count; slurm++)
+    FOR_EACH (const SlurmAddress, slurm, addresses, count)
         if (is_set(slurm) && (hostname_matches(node_in(slurm), slurm->host) ||
                               *draft_slot(&draft, "node %s", node_in(slurm)) == 1))
             placed += add_address(&draft, slurm);

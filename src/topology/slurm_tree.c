@@ -1,5 +1,6 @@
 #include "topology/slurm_tree.h"
 
+#include "base/each.h"
 #include "base/scan.h"
 
 #include <string.h>
@@ -58,7 +59,7 @@ static void write_switch(const Topology *topology, const Node *node, FILE *out)
 
 void slurm_tree_write(const Topology *topology, FILE *out)
 {
-    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++)
+    FOR_EACH (const Node, node, topology->nodes, topology->node_count)
         if (node->kind == NODE_SWITCH)
             write_switch(topology, node, out);
 }

@@ -1,6 +1,7 @@
 #include "topology/topology.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/text.h"
 #include "topology/levels.h"
 #include "topology/match.h"
@@ -88,7 +89,7 @@ static void list_links(Topology *topology)
         Node *node = &topology->nodes[link_from(topology, link).node];
         *APPEND(node->links, node->link_count) = link;
     }
-    for (Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++)
+    FOR_EACH (Node, node, topology->nodes, topology->node_count)
         if (node->link_count > 1)
             qsort_r(node->links, node->link_count, sizeof(LinkId), by_port, topology);
 }

@@ -1,5 +1,7 @@
 #include "transport/gpus.h"
 
+#include "base/each.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +46,7 @@ const Port *gpu_nearest_port(const Gpu *gpu, const Ports *ports)
 {
     const Port *equals[MOST_LANES];
     size_t count = 0;
-    for (const Port *port = ports->items; port < ports->items + ports->count; port++) {
+    FOR_EACH (const Port, port, ports->items, ports->count) {
         int order = port->state != PORT_ACTIVE ? 1 : count ? compare_ports(gpu, port, equals[0]) : -1;
         if (order < 0)
             count = 0;

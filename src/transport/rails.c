@@ -1,6 +1,7 @@
 #include "transport/rails.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/file.h"
 #include "host/gids.h"
 #include "host/locality.h"
@@ -134,7 +135,7 @@ static bool repeats_its_parent(const char *sysfs, const Port *port)
 
 static bool survey_all(const char *sysfs, const Ports *ports, Lanes *lanes, Error *error)
 {
-    for (const Port *port = ports->items; port < ports->items + ports->count; port++) {
+    FOR_EACH (const Port, port, ports->items, ports->count) {
         if (repeats_its_parent(sysfs, port))
             continue;
         if (lanes->count == MOST_LANES)

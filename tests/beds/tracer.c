@@ -4,6 +4,8 @@
 #include "cli/fabric.h"
 #include "topology/names.h"
 
+#include "base/each.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -21,7 +23,7 @@ static void print_cable(const Topology *topology, const Cable *cable)
 
 static void print_routes(const Topology *topology, const Node *from)
 {
-    for (const Node *to = topology->nodes; to < topology->nodes + topology->node_count; to++) {
+    FOR_EACH (const Node, to, topology->nodes, topology->node_count) {
         if (to == from || to->kind != NODE_ADAPTER || !to->link_count)
             continue;
         LinkId route[ROUTE_MOST_LINKS];
@@ -48,7 +50,7 @@ int main(int argc, char **argv)
         return error_print("tracer", &error, EXIT_BAD_INPUT);
     for (size_t i = 0; i < topology->cable_count; i++)
         print_cable(topology, &topology->cables[i]);
-    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++) {
+    FOR_EACH (const Node, node, topology->nodes, topology->node_count) {
         if (node->kind == NODE_SWITCH)
             printf("switch\t%s\t%" PRIx64 "\t%d\n", node->name, node->guid, node->level);
         else if (argv[2] && node->link_count)

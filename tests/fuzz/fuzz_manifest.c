@@ -3,9 +3,11 @@
 #include "run/manifest.h"
 #include "support.h"
 
+#include "base/each.h"
+
 static void exercise(Run *run)
 {
-    for (Map *map = run->maps; map < run->maps + run->map_count; map++) {
+    FOR_EACH (Map, map, run->maps, run->map_count) {
         REQUIRE(map_allocate(map, &(Error){""}));
         for (size_t from = 0; from < map_side(map); from++)
             for (size_t to = 0; to < map_side(map); to++)

@@ -1,5 +1,6 @@
 #include "fabric.h"
 
+#include "base/each.h"
 #include "base/stats.h"
 
 #include <inttypes.h>
@@ -103,7 +104,7 @@ static void write_link(const Topology *topology, LinkId link, FILE *out)
 
 void fabric_write_cabling(const Topology *topology, FILE *out)
 {
-    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++) {
+    FOR_EACH (const Node, node, topology->nodes, topology->node_count) {
         if (node->kind == NODE_SWITCH)
             fprintf(out, "\nSwitch\t%u \"S-%016" PRIx64 "\"\t\t# \"%s\" base port 0 lid %u lmc 0\n",
                     node->link_count, node->guid, node->name, node->lid);
@@ -116,7 +117,7 @@ void fabric_write_cabling(const Topology *topology, FILE *out)
 
 void fabric_write_routes(const Topology *topology, FILE *out)
 {
-    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++) {
+    FOR_EACH (const Node, node, topology->nodes, topology->node_count) {
         if (node->kind != NODE_SWITCH)
             continue;
         fprintf(out, "Unicast lids [0-%zu] of switch Lid %u guid 0x%016" PRIx64 " ('%s'):\n",

@@ -1,5 +1,6 @@
 #include "score.h"
 
+#include "base/each.h"
 #include "base/stats.h"
 #include "topology/names.h"
 
@@ -122,7 +123,7 @@ static void score_findings(const Simulation *simulation, const Findings *finding
 {
     for (size_t i = 0; i < simulation->fault_count; i++)
         score_fault(simulation, findings, &simulation->faults[i], score, log);
-    for (const Finding *finding = findings->items; finding < findings->items + findings->count; finding++) {
+    FOR_EACH (const Finding, finding, findings->items, findings->count) {
         bool right = false;
         for (size_t i = 0; i < simulation->fault_count; i++)
             right |= leads_to(simulation, finding, &simulation->faults[i]);

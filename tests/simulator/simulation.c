@@ -1,6 +1,7 @@
 #include "simulation.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "diagnose/quick_rounds.h"
 
@@ -123,8 +124,7 @@ static void trace(const Simulation *simulation, uint32_t from, uint32_t to, Rout
 
 static float pair_limit(const Simulation *simulation, uint32_t from, uint32_t to)
 {
-    for (const Fault *fault = simulation->faults; fault < simulation->faults + simulation->fault_count;
-         fault++)
+    FOR_EACH (const Fault, fault, simulation->faults, simulation->fault_count)
         if (fault->kind == KIND_PAIR &&
             ((fault->where == from && fault->other == to) || (fault->where == to && fault->other == from)))
             return (float)(SIMULATED_RATE * fault->ratio);
@@ -136,10 +136,10 @@ static void press_back(const Simulation *simulation, Claim *claims, size_t count
 {
     size_t links = pool_link(simulation->topology, (uint32_t)simulation->topology->node_count, false);
     float *loads = xcalloc(links, sizeof *loads), *pace = xcalloc(links, sizeof *pace);
-    for (const Claim *claim = claims; claim < claims + count; claim++)
+    FOR_EACH (const Claim, claim, claims, count)
         for (uint8_t i = 0; i < claim->route->count; i++)
             loads[claim->route->links[i]] += claim->rate;
-    for (const Claim *claim = claims; claim < claims + count; claim++) {
+    FOR_EACH (const Claim, claim, claims, count) {
         bool held = false;
         for (int i = claim->route->count - 1; i > 0; i--) {
             uint32_t link = claim->route->links[i];
@@ -148,7 +148,7 @@ static void press_back(const Simulation *simulation, Claim *claims, size_t count
             held |= loads[link] > 0.999 * simulation->capacities[link];
         }
     }
-    for (Claim *claim = claims; claim < claims + count; claim++)
+    FOR_EACH (Claim, claim, claims, count)
         for (uint8_t i = 0; i < claim->route->count; i++)
             if (pace[claim->route->links[i]] > 0)
                 claim->rate = fminf(claim->rate, pace[claim->route->links[i]]);
@@ -207,7 +207,7 @@ void simulation_measure_round(Simulation *simulation, size_t index, size_t round
     size_t planned = schedule_pairs(&map->schedule, round, pairs);
     for (int second = 0; second < 2; second++) {
         uint32_t *target = xcalloc(side, sizeof *target), count = 0;
-        for (const Pair *pair = pairs; pair < pairs + planned; pair++) {
+        FOR_EACH (const Pair, pair, pairs, planned) {
             bool opposed = target[pair->to] == pair->from + 1 && !map->schedule.both_ways;
             if (opposed || map_status(map, pair->from, pair->to) != STATUS_UNMEASURED)
                 continue;

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "diagnose/diagnose.h"
 
@@ -84,7 +85,7 @@ static void start(const char *layers, size_t hosts)
 static void set_rate(const char *layers, int host, int rail, double rate)
 {
     Strings names = strings_split(layers, " ");
-    for (Map *map = run->maps; map < run->maps + run->map_count; map++) {
+    FOR_EACH (Map, map, run->maps, run->map_count) {
         int own_rail = strcmp(map->rail, "gpu1") == 0 || strcmp(map->rail, "mlx5_1:1") == 0;
         if (strings_find(&names, map->layer) < 0 || (rail != ANY && rail != own_rail))
             continue;
@@ -238,7 +239,7 @@ static void borrow_port(const char *layers, const char *state)
 {
     start(layers, HOSTS);
     change(3, "{'gpus':{'1':{'nearest_port':'mlx5_0:1','port_distance':'SYS'}}}");
-    for (Endpoint *own = run->endpoints; own < run->endpoints + run->endpoint_count; own++)
+    FOR_EACH (Endpoint, own, run->endpoints, run->endpoint_count)
         if (own->host == 3 && own->gpu == 1 && *own->port)
             memcpy(own->port, "mlx5_0:1", sizeof "mlx5_0:1");
     set_rate("nccl verbs-gpu", 3, ANY, LINE / 2);

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/each.h"
 #include "run/schedule.h"
 
 enum { MOST = 300 };
@@ -17,7 +18,7 @@ static void play(Schedule schedule, size_t pairs_a_round)
         size_t count = schedule_pairs(&schedule, round, pairs);
         wrong += count != pairs_a_round;
         serial++;
-        for (const Pair *pair = pairs; pair < pairs + count; pair++) {
+        FOR_EACH (const Pair, pair, pairs, count) {
             if (pair->from >= schedule.members || pair->to >= schedule.members)
                 fail();
             wrong +=

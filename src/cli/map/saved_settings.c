@@ -1,6 +1,7 @@
 #include "cli/map/saved_settings.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "run/manifest.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static json_t *value_json(const Option *option, const void *field)
 json_t *settings_to_json(const Command *command)
 {
     json_t *settings = json_object();
-    for (const OptionGroup *group = command->groups; group < command->groups + command->group_count; group++)
+    FOR_EACH (const OptionGroup, group, command->groups, command->group_count)
         for (const Option *option = group->options; option->name; option++)
             if (option->record != OPTION_UNSAVED)
                 json_object_set_new(settings, option->name, value_json(option, option_field(group, option)));

@@ -1,6 +1,7 @@
 #include "cli/map/will.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "cli/input.h"
 #include "cli/map/resume.h"
 #include "run/folder.h"
@@ -20,10 +21,10 @@ char *will_write(const Run *run, const char *folder, const char *host)
 static void mark_silent(Run *run, const char *host)
 {
     size_t others_answering = 0;
-    for (const Host *other = run->hosts; other < run->hosts + run->host_count; other++)
+    FOR_EACH (const Host, other, run->hosts, run->host_count)
         others_answering += strcmp(other->name, host) != 0 && !other->silent && !other->excluded;
     /* If rank 0 lives and is cut off, it has written down all the others as silent. */
-    for (Host *each = run->hosts; each < run->hosts + run->host_count; each++)
+    FOR_EACH (Host, each, run->hosts, run->host_count)
         each->silent = strcmp(each->name, host) == 0 || (each->silent && others_answering);
 }
 

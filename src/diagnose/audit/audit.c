@@ -1,5 +1,6 @@
 #include "diagnose/audit/audit.h"
 
+#include "base/each.h"
 #include "diagnose/audit/parts.h"
 #include "diagnose/coverage.h"
 
@@ -24,7 +25,7 @@ int audit_compare_families(const char *one, const char *other)
 static void note_size(const Topology *topology, Findings *findings)
 {
     size_t switches = 0, ports = 0, between = 0;
-    for (const Node *node = topology->nodes; node < topology->nodes + topology->node_count; node++) {
+    FOR_EACH (const Node, node, topology->nodes, topology->node_count) {
         switches += node->kind == NODE_SWITCH;
         ports += node->kind == NODE_ADAPTER && !node->internal;
     }

@@ -3,6 +3,8 @@
 #include "diagnose/audit/parts.h"
 #include "topology/names.h"
 
+#include "base/each.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -224,7 +226,7 @@ static void review_the_rest(Audit *audit, bool between_switches)
     const char *kind = between_switches ? "cables between switches" : "links of adapters";
     Cable norm = census_norm(usual);
     Strings slower = {0}, unknown = {0};
-    for (const Cable *cable = topology->cables; cable < topology->cables + topology->cable_count; cable++) {
+    FOR_EACH (const Cable, cable, topology->cables, topology->cable_count) {
         if (!matters(topology, cable) || cable_joins_switches(topology, cable) != between_switches ||
             audit->accused[cable - topology->cables] || cable->rate >= fmax(norm.rate, 1))
             continue;

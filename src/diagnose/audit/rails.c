@@ -5,6 +5,8 @@
 #include "diagnose/audit/parts.h"
 #include "topology/names.h"
 
+#include "base/each.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -178,8 +180,7 @@ void audit_rails(const Topology *topology, Findings *findings)
 {
     Rails rails = {topology, group_by_host(topology)};
     Strings unclear = {0};
-    for (const uint32_t *port = topology->by_host; port < topology->by_host + topology->host_port_count;
-         port++)
+    FOR_EACH (const uint32_t, port, topology->by_host, topology->host_port_count)
         if (rails.ports_of[*port].nodes == port)
             judge_host(&rails, rails.ports_of[*port], findings, &unclear);
     findings_note_list(findings, "rails",

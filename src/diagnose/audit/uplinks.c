@@ -3,6 +3,8 @@
 #include "diagnose/audit/parts.h"
 #include "topology/names.h"
 
+#include "base/each.h"
+
 #include <stdlib.h>
 
 enum { MOST_NAMED = 4 };
@@ -84,7 +86,7 @@ static void list_gaps(const Topology *topology, uint32_t index, uint32_t model, 
                       Strings *ports)
 {
     const Node *node = &topology->nodes[model];
-    for (const LinkId *link = node->links; link < node->links + node->link_count; link++) {
+    FOR_EACH (const LinkId, link, node->links, node->link_count) {
         if (!link_goes_up(topology, *link))
             continue;
         uint32_t upper = link_to(topology, *link).node;

@@ -1,6 +1,7 @@
 #include "diagnose/compare/findings.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/compare/recheck.h"
 
@@ -79,9 +80,9 @@ static void entries_free(Entry *entries, size_t count)
 static size_t shared_places(const Entry *one, const Entry *other, bool loosely)
 {
     size_t shared = 0;
-    for (const Place *own = one->places; own < one->places + one->finding->parts.count; own++) {
+    FOR_EACH (const Place, own, one->places, one->finding->parts.count) {
         bool found = false;
-        for (const Place *its = other->places; its < other->places + other->finding->parts.count; its++)
+        FOR_EACH (const Place, its, other->places, other->finding->parts.count)
             found =
                 found || (own->host && own->host == its->host &&
                           (strcmp(own->port, its->port) == 0 || (loosely && (!*own->port || !*its->port))));
@@ -97,7 +98,7 @@ static const MapPair *common_maps(const Alignment *alignment, const Finding *ear
 {
     bool earlier_shows = false, later_shows = false;
     *apart = false;
-    for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {
+    FOR_EACH (const MapPair, maps, alignment->pairs, alignment->pair_count) {
         bool was = finding_marks_map(earlier, maps->index[BEFORE]),
              is = finding_marks_map(later, maps->index[AFTER]);
         if (was && is)
@@ -192,8 +193,9 @@ static void match_findings(const Alignment *alignment, const Shift *shifts, Entr
                            const size_t counts[2])
 {
     for (Kinship wanted = SAME_NAMES; wanted > UNRELATED; wanted--) {
-        for (Entry *is = entries[AFTER]; is < entries[AFTER] + counts[AFTER]; is++) {
-            for (Entry *was = entries[BEFORE]; !is->match && was < entries[BEFORE] + counts[BEFORE]; was++) {
+        FOR_EACH (Entry, is, entries[AFTER], counts[AFTER]) {
+            for (Entry *was = entries[BEFORE]; !is->match && was && was < entries[BEFORE] + counts[BEFORE];
+                 was++) {
                 if (was->match || kinship(alignment, was, is) != wanted)
                     continue;
                 was->match = is->finding;
@@ -241,7 +243,7 @@ static Finding fixed_finding(const Alignment *alignment, const Finding *earlier,
                            "a mild fault remains."));
     for (size_t i = 0; i < earlier->parts.count; i++)
         strings_add(&fixed.parts, earlier->parts.items[i]);
-    for (const MapPair *maps = alignment->pairs; maps < alignment->pairs + alignment->pair_count; maps++) {
+    FOR_EACH (const MapPair, maps, alignment->pairs, alignment->pair_count) {
         for (size_t at = 0; at < earlier->mark_count; at++) {
             const Mark *mark = &earlier->marks[at];
             Pair pair = mark->pair;
@@ -270,11 +272,11 @@ size_t judge_findings(const Alignment *alignment, const Shift *shifts, Findings 
     Entry *entries[2] = {entries_new(alignment, BEFORE, findings[BEFORE]),
                          entries_new(alignment, AFTER, findings[AFTER])};
     match_findings(alignment, shifts, entries, counts);
-    for (const Entry *is = entries[AFTER]; is < entries[AFTER] + counts[AFTER]; is++)
+    FOR_EACH (const Entry, is, entries[AFTER], counts[AFTER])
         if (!is->match)
             judge_newcomer(is->finding, recheck(alignment, shifts, AFTER, is->finding, findings[BEFORE]));
     size_t unsettled = 0;
-    for (const Entry *was = entries[BEFORE]; was < entries[BEFORE] + counts[BEFORE]; was++)
+    FOR_EACH (const Entry, was, entries[BEFORE], counts[BEFORE])
         if (!was->match)
             unsettled +=
                 !settle(alignment, was->finding,

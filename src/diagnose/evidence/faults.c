@@ -1,6 +1,7 @@
 #include "diagnose/evidence/faults.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/evidence/amend.h"
 
 #include <stdlib.h>
@@ -50,14 +51,14 @@ static void accuse_port(const Evidence *evidence, PortFacts *port, Findings *fin
 static void accuse_rail(const Evidence *evidence, const PortFacts *example, Findings *findings)
 {
     size_t ports = 0, damaged = 0;
-    for (const PortFacts *port = evidence->ports; port < evidence->ports + evidence->count; port++) {
+    FOR_EACH (const PortFacts, port, evidence->ports, evidence->count) {
         bool on_rail = port->active && strcmp(port->rail, example->rail) == 0;
         ports += on_rail;
         damaged += on_rail && !port->told && port_has_errors(port);
     }
     if (damaged < FEWEST_PORTS_FOR_A_RAIL || 2 * damaged <= ports)
         return;
-    for (PortFacts *port = evidence->ports; port < evidence->ports + evidence->count; port++)
+    FOR_EACH (PortFacts, port, evidence->ports, evidence->count)
         port->told |= strcmp(port->rail, example->rail) == 0 && port_has_errors(port);
     char *rises = port_counters_text(example, "errors");
     Finding finding = {
@@ -80,7 +81,7 @@ static void accuse_rail(const Evidence *evidence, const PortFacts *example, Find
 void evidence_add_faults(const Evidence *evidence, Findings *findings)
 {
     Strings judged = {0};
-    for (const PortFacts *port = evidence->ports; port < evidence->ports + evidence->count; port++) {
+    FOR_EACH (const PortFacts, port, evidence->ports, evidence->count) {
         if (port->told || !port->active || !port_has_errors(port) || strings_find(&judged, port->rail) >= 0)
             continue;
         strings_add(&judged, port->rail);

@@ -1,6 +1,7 @@
 #include "diagnose/evidence/notes.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/census.h"
 #include "diagnose/evidence/causes.h"
@@ -172,7 +173,7 @@ static void note_ports(const Evidence *evidence, Findings *findings)
         {"link", slow_link}, {"pcie", slow_pcie}, {"settings", acs}, {"counters", doubtful_counters}};
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         Census census = {0};
-        for (const PortFacts *port = evidence->ports; port < evidence->ports + evidence->count; port++)
+        FOR_EACH (const PortFacts, port, evidence->ports, evidence->count)
             count_port(&census, evidence, port, port->active ? topics[i].fact(evidence, port) : NULL);
         census_note(&census, topics[i].kind, false, findings);
     }
@@ -189,7 +190,7 @@ static void note_firmware(const Evidence *evidence, Findings *findings)
     enum { MOST_MODELS = 256 };
     Strings models = {0};
     Census versions[MOST_MODELS] = {{0}};
-    for (const PortFacts *port = evidence->ports; port < evidence->ports + evidence->count; port++) {
+    FOR_EACH (const PortFacts, port, evidence->ports, evidence->count) {
         const char *version = fact_text(port->facts, "firmware");
         if (strings_find(&models, model_of(port)) < 0 && models.count < MOST_MODELS)
             strings_add(&models, model_of(port));

@@ -1,6 +1,7 @@
 #include "diagnose/evidence/ports.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 
 #include <stdlib.h>
@@ -150,7 +151,7 @@ static void name_rails(Evidence *evidence)
                 port->rail = xstrdup(map->rail);
         }
     }
-    for (PortFacts *port = evidence->ports; port < evidence->ports + evidence->count; port++)
+    FOR_EACH (PortFacts, port, evidence->ports, evidence->count)
         port->rail = port->rail ? port->rail : text_printable(port->name);
 }
 

@@ -1,6 +1,7 @@
 #include "diagnose/failures/charges.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "topology/names.h"
 
@@ -156,7 +157,7 @@ void charges_bring(const Scene *scene, Culprits culprits, Charge charge, Confirm
                    Findings *findings)
 {
     size_t pairs = 0;
-    for (const Culprit *culprit = culprits.items; culprit < culprits.items + culprits.count; culprit++) {
+    FOR_EACH (const Culprit, culprit, culprits.items, culprits.count) {
         pairs += culprit->kind == KIND_PAIR && culprit->incidents.count;
         if (culprit->incidents.count && (culprit->kind != KIND_PAIR || pairs <= MOST_PAIR_FINDINGS))
             findings_add(findings,

@@ -1,6 +1,7 @@
 #include "diagnose/failures/dead_adapters.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 
@@ -91,8 +92,7 @@ static void hear(const Hearing *hearing, uint32_t member, uint32_t witness, Stat
 static void hear_probes(const Hearing *hearing)
 {
     const Run *run = hearing->scene->run;
-    for (const Observation *seen = run->observations; seen < run->observations + run->observation_count;
-         seen++) {
+    FOR_EACH (const Observation, seen, run->observations, run->observation_count) {
         if (seen->map != hearing->scene->index || seen->occasion != OBSERVED_ALONE ||
             !scene_crosses_network(hearing->scene, seen->pair))
             continue;

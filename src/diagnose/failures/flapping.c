@@ -1,6 +1,7 @@
 #include "diagnose/failures/flapping.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include "diagnose/failures/charges.h"
 
@@ -33,8 +34,7 @@ static Incidents find_dips(const Scene *scene)
     Incidents dips = {0};
     json_t *low_at_first = json_object();
     double *best = xcalloc(map_side(scene->map), sizeof *best);
-    for (const Observation *seen = run->observations; seen < run->observations + run->observation_count;
-         seen++) {
+    FOR_EACH (const Observation, seen, run->observations, run->observation_count) {
         if (seen->map != scene->index || seen->occasion != OBSERVED_IN_SOAK || seen->status != STATUS_OK)
             continue;
         double first = map_bandwidth(scene->map, seen->pair.from, seen->pair.to), now = seen->bandwidth;

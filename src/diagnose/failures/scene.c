@@ -1,6 +1,7 @@
 #include "diagnose/failures/scene.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "diagnose/model/layout.h"
 
@@ -83,8 +84,7 @@ Incidents incidents_of_failure(const Scene *scene, bool dead)
     add_failed_cells(scene->map, dead, &incidents);
     const Run *run = scene->run;
     /* A probe that finds a pair dead is an answer to an incident, not another. */
-    for (const Observation *seen = run->observations; seen < run->observations + run->observation_count;
-         seen++)
+    FOR_EACH (const Observation, seen, run->observations, run->observation_count)
         if (seen->map == scene->index && is_failure(seen->status, dead) &&
             !(dead && seen->occasion == OBSERVED_ALONE))
             incidents_add(&incidents, (Incident){seen->pair, seen->seconds, NAN});

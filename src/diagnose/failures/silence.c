@@ -1,6 +1,7 @@
 #include "diagnose/failures/silence.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/facts.h"
 #include "topology/names.h"
 
@@ -29,7 +30,7 @@ static Camp gather(const Inquiry *inquiry, bool silent)
 {
     const Run *run = inquiry->run;
     Camp camp = {silent, 0, NO_NODE};
-    for (const Host *host = run->hosts; host < run->hosts + run->host_count; host++)
+    FOR_EACH (const Host, host, run->hosts, run->host_count)
         if (is_in(&camp, host) && !camp.count++)
             camp.leaf = leaf_of(inquiry, host);
     for (const Host *host = run->hosts; camp.leaf != NO_NODE && host < run->hosts + run->host_count; host++)
@@ -51,7 +52,7 @@ static Camp camp_to_blame(const Inquiry *inquiry)
 static Strings names_in(const Run *run, const Camp *camp)
 {
     Strings names = {0};
-    for (const Host *host = run->hosts; host < run->hosts + run->host_count; host++)
+    FOR_EACH (const Host, host, run->hosts, run->host_count)
         if (is_in(camp, host))
             strings_add(&names, host->name);
     return names;
@@ -144,8 +145,8 @@ void find_silence(const Inquiry *inquiry, Findings *findings)
     Camp camp = camp_to_blame(inquiry);
     if (camp.leaf != NO_NODE)
         accuse_leaf(inquiry, &camp, findings);
-    for (const Host *host = run->hosts; camp.leaf == NO_NODE && host < run->hosts + run->host_count; host++)
-        if (is_in(&camp, host))
+    FOR_EACH (const Host, host, run->hosts, run->host_count)
+        if (camp.leaf == NO_NODE && is_in(&camp, host))
             accuse_host(run, &camp, host, findings);
     note_absent_hosts(run, findings);
     note_ending(run, findings);

@@ -1,6 +1,7 @@
 #include "diagnose/layers/everywhere.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/census.h"
 #include "diagnose/layers/facts.h"
@@ -93,7 +94,7 @@ typedef struct {
 static LayerRates rates_like(const Run *run, const Map *model)
 {
     LayerRates rates = {{0}};
-    for (const Map *map = run->maps; map < run->maps + run->map_count; map++) {
+    FOR_EACH (const Map, map, run->maps, run->map_count) {
         LayerRate *kind = map_is_nccl(map)           ? &rates.nccl
                           : map_is_on_gpus(run, map) ? &rates.gpu_memory
                                                      : &rates.host_memory;
@@ -176,7 +177,7 @@ void find_slow_layers(const Run *run, Findings *findings)
                                        "Check GPUDirect: ACS, the IOMMU and the nvidia-peermem module.",
                                        has_gpudirect_fault};
     const Map *largest = NULL;
-    for (const Map *map = run->maps; map < run->maps + run->map_count; map++)
+    FOR_EACH (const Map, map, run->maps, run->map_count)
         if (map_is_on_gpus(run, map) &&
             (!largest || map->size * map->window > largest->size * largest->window))
             largest = map;

@@ -1,6 +1,7 @@
 #include "diagnose/layers/gpu.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/layers/facts.h"
 #include "diagnose/layers/rates.h"
@@ -14,7 +15,7 @@
 
 static GpuCase *case_for(const Run *run, const Endpoint *endpoint, const Finding *source, GpuCases *cases)
 {
-    for (GpuCase *gpu = cases->items; gpu < cases->items + cases->count; gpu++)
+    FOR_EACH (GpuCase, gpu, cases->items, cases->count)
         if (gpu->host == endpoint->host && gpu->gpu == endpoint->gpu &&
             gpu->finding.problem == source->problem)
             return gpu;
@@ -76,7 +77,7 @@ static const Map *find_witness(const Run *run, const GpuCase *gpu, bool on_gpus,
 {
     const Map *witness = NULL;
     *rate = isnan(gpu->rate) ? 0 : CLEARING_RATIO * gpu->rate;
-    for (const Map *map = run->maps; map < run->maps + run->map_count; map++) {
+    FOR_EACH (const Map, map, run->maps, run->map_count) {
         if (map_is_on_gpus(run, map) != on_gpus || !maps_are_comparable(map, gpu->worst) ||
             seen_in(run, &gpu->finding, map->layer))
             continue;

@@ -3,6 +3,7 @@
 #include "diagnose/layers/inside.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "base/units.h"
 #include "diagnose/layers/facts.h"
@@ -45,8 +46,7 @@ static double carried(const Inside *inside, uint32_t from, uint32_t to, bool *me
     const Run *run = inside->run;
     double best = map_bandwidth(inside->map, from, to);
     *measured_again = false;
-    for (const Observation *seen = run->observations; seen < run->observations + run->observation_count;
-         seen++) {
+    FOR_EACH (const Observation, seen, run->observations, run->observation_count) {
         if (seen->map == inside->index && seen->pair.from == from && seen->pair.to == to &&
             seen->occasion == OBSERVED_ALONE) {
             best = seen->status == STATUS_OK ? fmax(best, seen->bandwidth) : best;
@@ -93,7 +93,7 @@ static int common_gpu(const Inside *inside, const Finding *finding)
 {
     Pair first = finding->marks->pair;
     bool from = true, to = true;
-    for (const Mark *mark = finding->marks; mark < finding->marks + finding->mark_count; mark++) {
+    FOR_EACH (const Mark, mark, finding->marks, finding->mark_count) {
         from &= mark->pair.from == first.from || mark->pair.to == first.from;
         to &= mark->pair.from == first.to || mark->pair.to == first.to;
     }

@@ -1,6 +1,7 @@
 #include "diagnose/layers/layers.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/layers/everywhere.h"
 #include "diagnose/layers/facts.h"
 #include "diagnose/layers/gpu.h"
@@ -112,10 +113,10 @@ static bool explains(const Run *run, const Finding *finding, const GpuCase *gpu)
 
 static void settle_gpu_cases(const Run *run, Findings *findings, GpuCases *cases)
 {
-    for (const GpuCase *gpu = cases->items; gpu < cases->items + cases->count; gpu++)
+    FOR_EACH (const GpuCase, gpu, cases->items, cases->count)
         accuse_down_port(run, gpu->host, findings);
     size_t from_host_memory = findings->count;
-    for (GpuCase *gpu = cases->items; gpu < cases->items + cases->count; gpu++) {
+    FOR_EACH (GpuCase, gpu, cases->items, cases->count) {
         size_t cause = 0;
         while (cause < from_host_memory && !explains(run, &findings->items[cause], gpu))
             cause++;
@@ -130,7 +131,7 @@ static void settle_gpu_cases(const Run *run, Findings *findings, GpuCases *cases
 static void judge_endpoints(const Run *run, Findings *findings)
 {
     GpuCases cases = {0};
-    for (Finding *finding = findings->items; finding < findings->items + findings->count; finding++) {
+    FOR_EACH (Finding, finding, findings->items, findings->count) {
         Place place = place_of(run, finding);
         if (finding->kind != KIND_ENDPOINT || !place.host || !finding->mark_count)
             continue;
@@ -187,7 +188,7 @@ static bool has_host_memory_maps(const Run *run)
 /* Paths, rails and switches that a GPU layer accuses, and that another layer may know by another name. */
 static void judge_paths(const Run *run, Findings *findings)
 {
-    for (Finding *own = findings->items; own < findings->items + findings->count; own++) {
+    FOR_EACH (Finding, own, findings->items, findings->count) {
         if (finding_is_on_hosts(own) || !own->mark_count || seen_in_host_memory(run, own))
             continue;
         for (Finding *other = findings->items; own->parts.count && other < findings->items + findings->count;
@@ -220,7 +221,7 @@ static void judge_fall_back(const Run *run, Findings *findings)
     Finding fall_back;
     if (!find_fall_back(run, &fall_back, findings))
         return;
-    for (Finding *finding = findings->items; finding < findings->items + findings->count; finding++)
+    FOR_EACH (Finding, finding, findings->items, findings->count)
         if (seen_only_in(run, finding, "nccl") && finding->problem != PROBLEM_CORRUPT &&
             involves(run, finding, &fall_back))
             absorb(&fall_back, finding);
@@ -232,7 +233,7 @@ static void judge_fall_back(const Run *run, Findings *findings)
 static void join_same_parts(Findings *findings)
 {
     enum { MOST_EVIDENCE = 1500 };
-    for (Finding *first = findings->items; first < findings->items + findings->count; first++) {
+    FOR_EACH (Finding, first, findings->items, findings->count) {
         for (Finding *later = first + 1; first->parts.count && later < findings->items + findings->count;
              later++) {
             if (first->problem != later->problem || !findings_same_part(first, later))

@@ -1,6 +1,7 @@
 #include "diagnose/model/capacity.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "diagnose/model/levels.h"
 
@@ -23,7 +24,7 @@ static void find_bests(const Layout *layout, Capacities *capacities)
 {
     for (Replay replay = replay_start(layout); replay_next(&replay);) {
         capacities->flows += replay.count;
-        for (const uint32_t *link = replay.busy; link < replay.busy + replay.busy_count; link++) {
+        FOR_EACH (const uint32_t, link, replay.busy, replay.busy_count) {
             const Load *load = &replay.loads[*link];
             float proven = load_proven(load);
             capacities->turns[*link]++;
@@ -131,8 +132,7 @@ static void rate_trunks(const Layout *layout, Capacities *capacities, double *va
 static size_t count_pairs(const Layout *layout)
 {
     size_t pairs = 0;
-    for (const Adapter *adapter = layout->adapters; adapter < layout->adapters + layout->adapter_count;
-         adapter++)
+    FOR_EACH (const Adapter, adapter, layout->adapters, layout->adapter_count)
         pairs += adapter->member_count * (map_side(layout->map) - adapter->member_count);
     return pairs;
 }

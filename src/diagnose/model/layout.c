@@ -1,6 +1,7 @@
 #include "diagnose/model/layout.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/facts.h"
 
 #include <stdlib.h>
@@ -92,7 +93,7 @@ static void list_branches(Layout *layout)
     uint32_t *branch_of = xcalloc(topology->node_count, sizeof *branch_of);
     layout->branches = xcalloc(topology->node_count, sizeof *layout->branches);
     memset(branch_of, 0xff, topology->node_count * sizeof *branch_of);
-    for (Adapter *adapter = layout->adapters; adapter < layout->adapters + layout->adapter_count; adapter++) {
+    FOR_EACH (Adapter, adapter, layout->adapters, layout->adapter_count) {
         if (adapter->match.link == NO_LINK || link_target(topology, adapter->match.link)->kind != NODE_SWITCH)
             continue;
         uint32_t node = link_to(topology, adapter->match.link).node;

@@ -1,6 +1,7 @@
 #include "diagnose/model/replay.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,9 +101,9 @@ static void take_turn(Replay *replay)
         replay->flows[replay->count++] = (Flow){pair, from, to, rate};
     }
     replay->waiting_count = left;
-    for (Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++)
+    FOR_EACH (Flow, flow, replay->flows, replay->count)
         flow->opposed = opposed_by_chance && replay->targets[flow->pair.to] == flow->pair.from;
-    for (const Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++)
+    FOR_EACH (const Flow, flow, replay->flows, replay->count)
         replay->targets[flow->pair.from] = NOWHERE;
 }
 
@@ -161,7 +162,7 @@ bool replay_next(Replay *replay)
         }
         take_turn(replay);
     }
-    for (Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++) {
+    FOR_EACH (Flow, flow, replay->flows, replay->count) {
         flow->route = route_of(replay, flow);
         float steady = steady_rate(replay->layout, flow);
         for (uint8_t i = 0; i < flow->route->count; i++)

@@ -1,6 +1,7 @@
 #include "diagnose/slow/bottlenecks.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/slow/part_names.h"
 #include "diagnose/slow/proof.h"
 
@@ -31,7 +32,7 @@ static bool crosses_part(const Route *route, uint32_t part)
 static double limit_by_others(const Hearing *hearing, const Route *route, uint32_t part)
 {
     double limit = INFINITY;
-    for (const uint32_t *link = route->links; link < route->links + route->count; link++)
+    FOR_EACH (const uint32_t, link, route->links, route->count)
         if (*link / 2 != part && hearing->found.blame[*link] != NOWHERE)
             limit = fmin(limit, hearing->study->capacities.best[*link]);
     return limit;

@@ -1,6 +1,7 @@
 #include "diagnose/slow/branch_search.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 
 #include <stdlib.h>
@@ -37,10 +38,10 @@ static uint32_t most_involved(Search *search, int level)
     const Layout *layout = search->layout;
     uint32_t best = NOWHERE;
     memset(search->scores, 0, layout->branch_count * sizeof *search->scores);
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count)
         if (!bundle->explained)
             add_to_crossed(search, bundle, -log(fmax(bundle->ratio, 0.01)));
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count)
         if (bundle->explained)
             add_to_crossed(search, bundle, 1e-4 / (double)search->count);
     for (uint32_t branch = 0; branch < layout->branch_count; branch++)
@@ -56,7 +57,7 @@ static Lead frame_lead(const Search *search, uint32_t branch)
     uint32_t target = NOWHERE, far_leaf = NOWHERE;
     Lead lead = {branch, NOWHERE};
     double *ratios = xcalloc(search->count, sizeof *ratios);
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++) {
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count) {
         Direction way = branch_crossing(layout, branch, bundle->leaf, bundle->to);
         if (!way || bundle->explained)
             continue;
@@ -85,7 +86,7 @@ static Lead frame_lead(const Search *search, uint32_t branch)
 static bool reaches_a_sibling(const Search *search, const Lead *lead, uint32_t parent)
 {
     const Layout *layout = search->layout;
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count)
         if (!bundle->explained && branch_crossing(layout, lead->branch, bundle->leaf, bundle->to) &&
             layout_leaf_under(layout, bundle->leaf, parent) && layout_under(layout, bundle->to, parent) &&
             bundle->ratio * search->study->capacities.enough <= lead->ratio)
@@ -105,7 +106,7 @@ static bool fault_lies_higher(Search *search, const Lead *lead)
     if (layout->branches[parent].child_count == 2)
         return false;
     memset(search->scores, 0, layout->branch_count * sizeof *search->scores);
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count)
         if (bundle->ratio * search->study->capacities.enough <= lead->ratio)
             add_to_crossed(search, bundle, 1);
     double own = search->scores[lead->branch];
@@ -126,7 +127,7 @@ static bool explains(const Search *search, const Lead *lead, const SlowBundle *b
 /* A sound branch that talks to several faulty ones can be chosen before them. */
 static bool is_needed(const Search *search, const Lead *lead)
 {
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++) {
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count) {
         bool alone = explains(search, lead, bundle);
         for (const Lead *other = search->leads; alone && other < search->leads + search->lead_count; other++)
             alone = other == lead || !explains(search, other, bundle) ||
@@ -145,7 +146,7 @@ static bool next_lead(Search *search, Lead *lead)
         uint32_t best = most_involved(search, search->layout->branches[parent].level);
         *lead = frame_lead(search, search->layout->branches[parent].parent == NOWHERE ? parent : best);
     }
-    for (SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
+    FOR_EACH (SlowBundle, bundle, search->bundles, search->count)
         bundle->explained |= explains(search, lead, bundle);
     return lead->bundles > 0;
 }

@@ -1,6 +1,7 @@
 #include "diagnose/slow/crowding.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static float weakest_uplink(const Study *study, const Branch *branch)
     double scale = 1;
     for (uint32_t i = 0; i < branch->switch_count; i++) {
         const Node *node = &topology->nodes[branch->switches[i]];
-        for (const LinkId *link = node->links; link < node->links + node->link_count; link++)
+        FOR_EACH (const LinkId, link, node->links, node->link_count)
             if (link_goes_up(topology, *link))
                 scale = fmin(scale, capacities_scale(&study->capacities, link_cable(topology, *link)->rate));
     }
@@ -87,7 +88,7 @@ void crowding_count(Crowding *crowding, const Replay *replay)
         Crowd *crowd = &crowding->crowds[crowding->used[--crowding->used_count]];
         *crowd = (Crowd){.cable = crowd->cable};
     }
-    for (const Flow *flow = replay->flows; flow < replay->flows + replay->count; flow++) {
+    FOR_EACH (const Flow, flow, replay->flows, replay->count) {
         if (flow->rate >= crowding->study->capacities.enough * crowding->study->capacities.fastest)
             continue;
         uint32_t crowds[ROUTE_MOST_LINKS];

@@ -1,6 +1,7 @@
 #include "diagnose/slow/link_findings.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/slow/part_names.h"
 #include "topology/names.h"
@@ -203,7 +204,7 @@ static void accuse_switch(Study *study, const Bottlenecks *all, const Bottleneck
     Finding finding = {KIND_SWITCH, .problem = PROBLEM_SLOW, .direction = DIRECTION_BOTH,
                        .ratio = first->ratio};
     size_t cables = 0;
-    for (const Bottleneck *other = all->items; other < all->items + all->count; other++) {
+    FOR_EACH (const Bottleneck, other, all->items, all->count) {
         if (!is_alike(study, first, other) ||
             (switch_at(layout, other->part, 0) != node && switch_at(layout, other->part, 1) != node))
             continue;

@@ -1,6 +1,7 @@
 #include "diagnose/slow/map_notes.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/slow/part_names.h"
 #include "topology/names.h"
@@ -84,8 +85,7 @@ static void note_cabled_oversubscription(const Study *study)
 {
     const Layout *layout = &study->layout;
     double *below = xcalloc(layout->branch_count, sizeof *below), most = 0;
-    for (const Adapter *adapter = layout->adapters; adapter < layout->adapters + layout->adapter_count;
-         adapter++)
+    FOR_EACH (const Adapter, adapter, layout->adapters, layout->adapter_count)
         for (uint32_t at = adapter->leaf; at != NOWHERE; at = layout->branches[at].parent)
             below[at] += adapter->nominal;
     uint32_t worst = NOWHERE;
@@ -93,7 +93,7 @@ static void note_cabled_oversubscription(const Study *study)
         double above = 0;
         for (uint32_t i = 0; i < layout->branches[at].switch_count; i++) {
             const Node *node = &layout->topology->nodes[layout->branches[at].switches[i]];
-            for (const LinkId *link = node->links; link < node->links + node->link_count; link++)
+            FOR_EACH (const LinkId, link, node->links, node->link_count)
                 above +=
                     link_goes_up(layout->topology, *link) ? link_cable(layout->topology, *link)->rate : 0;
         }
@@ -206,7 +206,7 @@ static void note_slowest_hop(const Study *study)
 {
     Flow slowest = {.rate = INFINITY};
     for (Replay replay = replay_start(&study->layout); replay_next(&replay);)
-        for (const Flow *flow = replay.flows; flow < replay.flows + replay.count; flow++)
+        FOR_EACH (const Flow, flow, replay.flows, replay.count)
             slowest = flow->rate < slowest.rate ? *flow : slowest;
     const Layout *layout = &study->layout;
     add_note(study, "slowest-hop",

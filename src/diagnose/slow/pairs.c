@@ -1,6 +1,7 @@
 #include "diagnose/slow/pairs.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/slow/part_names.h"
 
@@ -50,7 +51,7 @@ static size_t count_outliers(const Study *study, const Residue *residue)
 static size_t count_alike(const Study *study, const Residue *residue, const Stray *stray)
 {
     size_t count = 0;
-    for (const Stray *other = residue->strays; other < residue->strays + residue->stray_count; other++)
+    FOR_EACH (const Stray, other, residue->strays, residue->stray_count)
         count += !same_ends(stray, other) && capacities_alike(&study->capacities, stray->ratio, other->ratio);
     return count;
 }
@@ -85,7 +86,7 @@ static void accuse(Study *study, const Residue *residue, const Suspect *suspect,
          confirmed = suspect->again.outcome != OUTCOME_OPEN;
     double ratio = confirmed ? suspect->again.slowest / suspect->again.healthy : stray->ratio;
     bool both = false;
-    for (const Stray *other = residue->strays; other < residue->strays + residue->stray_count; other++)
+    FOR_EACH (const Stray, other, residue->strays, residue->stray_count)
         both |= other->from == stray->to && other->to == stray->from && APART * other->ratio < ratio;
     Finding finding = {KIND_PAIR, .problem = flaps ? PROBLEM_FLAPPING : PROBLEM_SLOW,
                        .direction = both ? DIRECTION_BOTH : DIRECTION_SEND, .ratio = ratio,
@@ -138,7 +139,7 @@ static size_t list_suspects(Study *study, const Residue *residue, size_t outlier
             suspects[count++] = (Suspect){residue->strays[i], .evident = evident};
     }
     /* That contention explains the rest is an assumption, which two probes put to the test. */
-    for (const Stray *crowded = residue->worst_crowded; crowded < residue->worst_crowded + 2; crowded++)
+    FOR_EACH (const Stray, crowded, residue->worst_crowded, 2)
         if (crowded->ratio > 0 && crowded->ratio < slow && !doubtful)
             suspects[count++] = (Suspect){*crowded};
     return count;

@@ -1,6 +1,7 @@
 #include "diagnose/slow/rails.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/slow/retest.h"
 
@@ -81,7 +82,7 @@ static bool misses(const Study *study, double expect)
 /* Slow links slow every layer, so the most direct map speaks for them. GPUs have limits of their own. */
 static bool is_below_expected(const Study *study, const Study *all, size_t count, double expect)
 {
-    for (const Study *other = all; other < all + count; other++)
+    FOR_EACH (const Study, other, all, count)
         if (other->capacities.flows && directness(other) > directness(study) &&
             (misses(other, expect) || !directness(study)))
             return false;

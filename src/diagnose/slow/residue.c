@@ -1,6 +1,7 @@
 #include "diagnose/slow/residue.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "diagnose/slow/crowding.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static uint32_t blamed_link(const Sifting *sifting, const Route *route)
 {
     const float *best = sifting->study->capacities.best;
     uint32_t found = NOWHERE;
-    for (const uint32_t *link = route->links; link < route->links + route->count; link++)
+    FOR_EACH (const uint32_t, link, route->links, route->count)
         if (sifting->bottlenecks->blame[*link] != NOWHERE && (found == NOWHERE || best[*link] < best[found]))
             found = *link;
     return found;
@@ -199,7 +200,7 @@ static float due_to(const Sifting *sifting, const Flow *flow)
 {
     const Capacities *capacities = &sifting->study->capacities;
     float due = capacities_ceiling(capacities, flow->from, flow->to);
-    for (const uint32_t *link = flow->route->links; link < flow->route->links + 2; link++)
+    FOR_EACH (const uint32_t, link, flow->route->links, 2)
         if (sifting->replay.loads[*link].flows > 1)
             due = fminf(due, capacities->healthy[*link] / (float)sifting->replay.loads[*link].flows);
     return due;

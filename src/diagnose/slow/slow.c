@@ -1,6 +1,7 @@
 #include "diagnose/slow/slow.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/slow/inside.h"
 #include "diagnose/slow/link_findings.h"
@@ -78,7 +79,7 @@ void find_slow_parts(const Inquiry *inquiry, Findings *findings)
     for (size_t map = 0; map < run->map_count; map++)
         if (judged[map] == map && map_side(&run->maps[map]) > 1)
             study_open(&studies[count++], inquiry, map, &own);
-    for (Study *study = studies; study < studies + count; study++) {
+    FOR_EACH (Study, study, studies, count) {
         if (!study->capacities.flows)
             continue;
         find_slow_rail(study, studies, count, inquiry->expect);

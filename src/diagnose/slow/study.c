@@ -1,6 +1,7 @@
 #include "diagnose/slow/study.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ void study_close(Study *study)
 bool study_link_explains(const Study *study, const Replay *replay, const Flow *flow)
 {
     uint8_t count = study->routes_hold ? flow->route->count : 2;
-    for (const uint32_t *link = flow->route->links; link < flow->route->links + count; link++) {
+    FOR_EACH (const uint32_t, link, flow->route->links, count) {
         const Load *load = &replay->loads[*link];
         float healthy = study->capacities.healthy[*link];
         if (load->sum >= study->capacities.enough * healthy &&

@@ -1,6 +1,7 @@
 #include "diagnose/slow/uneven.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/stats.h"
 #include "base/units.h"
 #include "diagnose/slow/link_findings.h"
@@ -35,7 +36,7 @@ static bool suspect_explains(const void *context, const Stray *stray)
 static bool find_suspect(const Study *study, const Residue *residue, Suspect *suspect)
 {
     uint32_t links = study->layout.first_trunk, worst = 0, *counts = xcalloc(links, sizeof *counts);
-    for (const Stray *stray = residue->strays; stray < residue->strays + residue->stray_count; stray++) {
+    FOR_EACH (const Stray, stray, residue->strays, residue->stray_count) {
         counts[sending_link(stray->from)]++;
         counts[receiving_link(stray->to)]++;
     }

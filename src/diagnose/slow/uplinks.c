@@ -1,6 +1,7 @@
 #include "diagnose/slow/uplinks.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "base/units.h"
 #include "diagnose/slow/branch_search.h"
 #include "diagnose/slow/part_names.h"
@@ -18,7 +19,7 @@ static double background(const Search *search, const Residue *residue, const Lea
     double limit = lead->ratio / search->study->capacities.enough, alike = 0;
     for (size_t i = 0; i < residue->stray_count && residue->strays[i].ratio <= limit; i++)
         alike++;
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++)
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count)
         alike -= bundle->seen.best <= 100 * limit ? bundle->seen.strays : 0;
     return alike / (double)residue->flows;
 }
@@ -72,7 +73,7 @@ static size_t count_credible(const Search *search)
 static size_t mark_paths(const Search *search, const Lead *lead, Finding *finding)
 {
     size_t pairs = 0;
-    for (const SlowBundle *bundle = search->bundles; bundle < search->bundles + search->count; bundle++) {
+    FOR_EACH (const SlowBundle, bundle, search->bundles, search->count) {
         if (!branch_crossing(search->layout, lead->branch, bundle->leaf, bundle->to) ||
             !capacities_alike(&search->study->capacities, bundle->ratio, lead->ratio))
             continue;

@@ -1,6 +1,7 @@
 #include "diagnose/slow/witnesses.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 
 #include <stdlib.h>
 
@@ -25,7 +26,7 @@ static void hear_flow(const Study *study, const Replay *replay, const Flow *flow
         return;
     Witness witness = {flow->from, flow->to, .weight = 1};
     bool near = route_stays_on_leaf(route), needed = near;
-    for (const uint32_t *link = route->links; link < route->links + route->count; link++) {
+    FOR_EACH (const uint32_t, link, route->links, route->count) {
         const Load *load = &replay->loads[*link];
         double best = study->capacities.best[*link], enough = study->capacities.enough;
         /* A link that has carried all that such flows ask for does not hold them back. */
@@ -60,7 +61,7 @@ Witnesses witnesses_gather(const Study *study)
     if (any)
         for (Replay replay = study->capacities.dense ? replay_sample(layout) : replay_start(layout);
              replay_next(&replay);)
-            for (const Flow *flow = replay.flows; flow < replay.flows + replay.count; flow++)
+            FOR_EACH (const Flow, flow, replay.flows, replay.count)
                 hear_flow(study, &replay, flow, doubtful, &witnesses);
     free(doubtful);
     witnesses.clearly_unexplained =
@@ -103,7 +104,7 @@ static int other_suspects(const Study *study, const Witnesses *witnesses, Trial 
     if (!layout_same_host(layout, trial.from, trial.to))
         layout_route(layout, trial.from, trial.to, &route);
     int count = -1;
-    for (const uint32_t *at = route.links; at < route.links + route.count; at++)
+    FOR_EACH (const uint32_t, at, route.links, route.count)
         count +=
             witnesses->dockets[*at].count || (*at < layout->first_trunk && !study->capacities.turns[*at]);
     return route_crosses(&route, link) ? count : INT32_MAX;

@@ -1,5 +1,7 @@
 #include "transport/cuda/calls.h"
 
+#include "base/each.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,11 +23,11 @@ static void number_gpus(Gpus *gpus)
 {
     Strings entries = sysfs_list(SYSFS, "bus/pci/drivers/nvidia");
     size_t on_node = 0, listed = 0;
-    for (char **entry = entries.items; entry < entries.items + entries.count; entry++) {
+    FOR_EACH (char *, entry, entries.items, entries.count) {
         if (!strchr(*entry, ':'))
             continue;
         on_node++;
-        for (Gpu *gpu = gpus->items; gpu < gpus->items + gpus->count; gpu++) {
+        FOR_EACH (Gpu, gpu, gpus->items, gpus->count) {
             gpu->number += strcmp(*entry, gpu->pci.address) < 0;
             listed += strcmp(*entry, gpu->pci.address) == 0;
         }

@@ -3,6 +3,8 @@
  * send with the byte as immediate data. */
 #include "transport/verbs/link.h"
 
+#include "base/each.h"
+
 #include <string.h>
 
 /* A send's identifier holds its queue and the number of writes that its completion stands for. */
@@ -64,7 +66,7 @@ static bool post_what_fits(VerbsLink *link, Error *error)
 {
     for (bool posted = true; posted;) {
         posted = false;
-        for (Queue *queue = link->queues; queue < link->queues + link->queue_count; queue++) {
+        FOR_EACH (Queue, queue, link->queues, link->queue_count) {
             if (!has_chain(link, queue))
                 continue;
             if (!post_chain(link, queue, error))

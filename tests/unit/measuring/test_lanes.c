@@ -1,6 +1,7 @@
 /* From a node's ports to lanes: the GID search, --rails, and what MPI is told. */
 #include "tree.h"
 
+#include "base/each.h"
 #include "host/gids.h"
 #include "transport/pinning.h"
 #include "transport/rails.h"
@@ -72,7 +73,7 @@ static void assert_survey(const char *list, const char *wanted)
     if (!rails_survey(root, &ports, list, &lanes, &error))
         strings_add(&seen, error.text);
     else
-        for (const Lane *lane = lanes.items; lane < lanes.items + lanes.count; lane++)
+        FOR_EACH (const Lane, lane, lanes.items, lanes.count)
             *APPEND(seen.items, seen.count) =
                 xformat("%s@%d%s%s", lane->port, lane->rail, lane->state ? " " : "", lane->trouble);
     assert_owned_string(strings_join(&seen, seen.count), wanted);

@@ -2,6 +2,7 @@
 #include "../unit.h"
 
 #include "base/alloc.h"
+#include "base/each.h"
 #include "engine/outages.h"
 #include "engine/sampling.h"
 #include "engine/soak.h"
@@ -73,7 +74,7 @@ TEST(a_hiccup_in_the_warm_up_does_not_leave_a_fast_link_a_short_window)
             sampling_book_warm_up(&flows[i], (Cell){STATUS_OK, i == 3 ? 1e7F : fast_link(window)});
         }
         for (uint32_t taken = 0; sampling_plan_next(flows, FLOWS, &rule, taken); taken++)
-            for (Sampling *flow = flows; flow < flows + FLOWS; flow++)
+            FOR_EACH (Sampling, flow, flows, FLOWS)
                 sampling_book_sample(flow, (Cell){STATUS_OK, fast_link(sampling_next_messages(flow))});
         assert_near(sampling_result(&flows[3]).bandwidth, fast_link(window), 1);
     }
