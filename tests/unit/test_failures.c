@@ -221,6 +221,27 @@ TEST(silence_is_blamed_on_the_side_that_was_cut_off)
     expect_silent(0, PER_LEAF, true, "switch dead leaf0;");
 }
 
+HARM(last_turn_of_3, (from == 1 && to == 3) || (from == 3 && to == 5))
+HARM(from_1_to_3, from == 1 && to == 3)
+HARM(between_1_and_3, (from == 1 && to == 3) || (from == 3 && to == 1))
+
+static void expect_after_3_left(Harm harm, bool resumed, const char *wanted)
+{
+    Simulation simulation = measured();
+    fail_cells(&simulation, harm, STATUS_TIMEOUT);
+    simulation.run->hosts[3].silent = !resumed;
+    simulation.run->hosts[3].excluded = resumed;
+    expect(&simulation, harm, simulation.topology, wanted);
+}
+
+TEST(the_last_timeouts_of_a_silent_host_accuse_nothing_else)
+{
+    expect_after_3_left(last_turn_of_3, false, "host dead n00003;");
+    expect_after_3_left(from_1_to_3, false, "host dead n00003;");
+    expect_after_3_left(last_turn_of_3, true, "");
+    expect_after_3_left(between_1_and_3, true, "pair dead n00001, n00003;");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,6 +255,7 @@ int main(void)
         cmocka_unit_test(a_soak_tells_a_flapping_link_from_dips_all_over),
         cmocka_unit_test(a_flapping_uplink_accuses_no_adapter_behind_it),
         cmocka_unit_test(silence_is_blamed_on_the_side_that_was_cut_off),
+        cmocka_unit_test(the_last_timeouts_of_a_silent_host_accuse_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -79,6 +79,7 @@ static bool failed_again(const Scene *scene, const Culprit *culprit)
 static void find_dead(const Scene *scene, Findings *findings)
 {
     Incidents incidents = incidents_of_failure(scene, true);
+    set_aside_last_turns(scene, &incidents);
     set_aside_unconnected(scene, &incidents, findings);
     if (!incidents.count) {
         free(incidents.items);

@@ -139,6 +139,40 @@ static void note_ending(const Run *run, Findings *findings)
                           reasons[run->ending]);
 }
 
+typedef struct {
+    size_t sent, received;
+    uint32_t sent_to, received_from;
+} Failures;
+
+/* In one turn a member sends once and receives once, with different partners. A resumed run knows the host
+ * that fell silent as excluded. */
+static bool left_after_one_turn(const Scene *scene, uint32_t member, const Failures *failures)
+{
+    const Host *host = &scene->run->hosts[map_endpoint(scene->run, scene->map, member)->host];
+    const Failures *own = &failures[member];
+    return (host->silent || host->excluded) && own->sent <= 1 && own->received <= 1 &&
+           !(own->sent && own->received && own->sent_to == own->received_from);
+}
+
+void set_aside_last_turns(const Scene *scene, Incidents *dead)
+{
+    Failures *failures = xcalloc(map_side(scene->map), sizeof *failures);
+    FOR_EACH (const Incident, incident, dead->items, dead->count) {
+        Pair pair = incident->pair;
+        failures[pair.from].sent++;
+        failures[pair.from].sent_to = pair.to;
+        failures[pair.to].received++;
+        failures[pair.to].received_from = pair.from;
+    }
+    size_t kept = 0;
+    FOR_EACH (const Incident, incident, dead->items, dead->count)
+        if (!left_after_one_turn(scene, incident->pair.from, failures) &&
+            !left_after_one_turn(scene, incident->pair.to, failures))
+            dead->items[kept++] = *incident;
+    dead->count = kept;
+    free(failures);
+}
+
 void find_silence(const Inquiry *inquiry, Findings *findings)
 {
     const Run *run = inquiry->run;
