@@ -6,6 +6,7 @@
 #include "engine/sampling.h"
 #include "engine/stop.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,9 +43,10 @@ static bool can_measure(const Meter *meter, size_t map, Pair pair)
            !ranks[from->ranks[SENDING]].lost && !ranks[to->ranks[RECEIVING]].lost;
 }
 
+/* In whole milliseconds, which run.json holds exactly: a report drawn later is then the same to the byte. */
 double meter_seconds(const Meter *meter)
 {
-    return clock_now() - meter->began;
+    return round((clock_now() - meter->began) * 1e3) / 1e3;
 }
 
 static void clear_orders(Turn *turn)

@@ -18,8 +18,14 @@ NETWORK = "--hosts 6 --mbit 5"
 
 
 def cut_short(out, blow, mpi="openmpi"):
-    network = f"{NETWORK} --kill {blow}@2.2 --clock-starts {out}/run.json"
-    return netlab(network, *PACED, "--output", out, mpi=mpi)
+    """The blow falls just after the first results are saved, however long the connections took to come up."""
+    cue = out.with_name("first-results")
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(netlab, f"{NETWORK} --kill {blow}@0.2 --clock-starts {cue}", *PACED, "--output", out, mpi=mpi)
+        while not job.done() and not ((out / "run.json").exists() and by_name(out)):
+            time.sleep(0.02)
+        cue.touch()
+        return job.result()
 
 
 def by_name(folder):
@@ -51,7 +57,7 @@ def test_a_killed_job_leaves_a_folder_that_is_drawn(out, mpi, blow):
     assert blamed(out) in ([], [("host", "dead", blow[:3])] * named)
 
 
-@pytest.mark.parametrize("blow", ["n03:USR1", "n03:USR2", "n03:TERM@2.19 --kill n03:TERM"])
+@pytest.mark.parametrize("blow", ["n03:USR1", "n03:USR2", "n03:TERM@0.19 --kill n03:TERM"])
 def test_a_batch_systems_warning_or_repeated_signal_ends_in_a_report(out, blow):
     succeeded(cut_short(out, blow), 4)
     assert diagnosis(out)["verdict"] == "incomplete" and by_name(out)

@@ -11,6 +11,7 @@
 #include "run/mpigraph_write.h"
 #include "topology/files.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -38,8 +39,8 @@ static Run *new_run(ClockInfo clock)
     free(run->started);
     run->started = xstrdup(started);
     json_object_set_new(run->software, "fabricmap", json_string(FABRICMAP_VERSION));
-    json_object_update_new(
-        run->timer, json_pack("{ss sf}", "source", clock.source, "ticks_per_second", clock.ticks_per_second));
+    json_object_update_new(run->timer, json_pack("{ss sf}", "source", clock.source, "ticks_per_second",
+                                                 round(clock.ticks_per_second)));
     return run;
 }
 
