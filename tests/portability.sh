@@ -45,7 +45,7 @@ fetch_libraries() {
 
 # cross DEBIAN_ARCHITECTURE TRIPLET QEMU
 cross() {
-    local folder=build-$1 root=$PWD/build-$1/root scratch
+    local folder=build-$1 root=$PWD/build-$1/root saved=tests/runs/format-1 scratch
     install_missing "gcc-$2" "libc6-dev-$1-cross" qemu-user
     fetch_libraries "$1" "$root"
     PKG_CONFIG_LIBDIR=$root/usr/lib/$2/pkgconfig PKG_CONFIG_SYSROOT_DIR=$root \
@@ -56,14 +56,13 @@ cross() {
     "${emulate[@]}" "$folder/tests/test_portable"
     "${emulate[@]}" "$folder/tests/test_base"
 
-    # A run that was measured here reads the same there.
+    # A run that was measured on x86-64 reads the same there.
     scratch=$(mktemp -d)
-    mpirun.openmpi --allow-run-as-root --oversubscribe -n 4 build-openmpi/fabricmap --size 64K --window 4 --quiet \
-        --output "$scratch/run" >/dev/null
-    "${emulate[@]}" "$folder/fabricmap-report" "$scratch/run" --output "$scratch/there" >/dev/null
-    cmp "$scratch"/{run,there}/findings.json
-    cmp <(build-openmpi/fabricmap-report export "$scratch/run" --format csv) \
-        <("${emulate[@]}" "$folder/fabricmap-report" export "$scratch/run" --format csv)
+    build-openmpi/fabricmap-report "$saved" --output "$scratch/here" >/dev/null
+    "${emulate[@]}" "$folder/fabricmap-report" "$saved" --output "$scratch/there" >/dev/null
+    cmp "$scratch"/{here,there}/findings.json
+    cmp <(build-openmpi/fabricmap-report export "$saved" --format csv) \
+        <("${emulate[@]}" "$folder/fabricmap-report" export "$saved" --format csv)
     rm -r "$scratch"
 }
 
