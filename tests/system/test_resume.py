@@ -17,12 +17,16 @@ PACED = ("--size", "64K", "--window", 2, "--layers", "mpi", "--timeout", 2)
 NETWORK = "--hosts 6 --mbit 5"
 
 
+def has_results(folder):
+    return (folder / "run.json").exists() and manifest(folder)["maps"] and by_name(folder)
+
+
 def cut_short(out, blow, mpi="openmpi"):
     """The blow falls just after the first results are saved, however long the connections took to come up."""
     cue = out.with_name("first-results")
     with ThreadPoolExecutor() as pool:
         job = pool.submit(netlab, f"{NETWORK} --kill {blow}@0.2 --clock-starts {cue}", *PACED, "--output", out, mpi=mpi)
-        while not job.done() and not ((out / "run.json").exists() and by_name(out)):
+        while not job.done() and not has_results(out):
             time.sleep(0.02)
         cue.touch()
         return job.result()
