@@ -10,7 +10,8 @@
 static void add_adapter(Layout *layout, const Endpoint *endpoint)
 {
     Adapter *adapter = &layout->adapters[layout->adapter_count++];
-    *adapter = (Adapter){endpoint, .match = {MATCH_NONE, NO_LINK}, NOWHERE, endpoint->link_rate};
+    *adapter =
+        (Adapter){endpoint, .match = {MATCH_NONE, NO_LINK}, NOWHERE, endpoint->link_rate, endpoint->host};
     if (layout->topology)
         adapter->match = endpoint_match(layout->run, endpoint, layout->topology);
     if (adapter->nominal <= 0 && adapter->match.link != NO_LINK)

@@ -13,6 +13,7 @@ typedef struct {
     Match match;
     uint32_t leaf;  /* a branch, or NOWHERE */
     double nominal; /* bytes a second, or 0 */
+    size_t host;    /* the endpoint's, at hand for every pair */
 } Adapter;
 
 /* The adapters under one switch, or under several that stand side by side above the same leaves. */
@@ -68,7 +69,7 @@ static inline const Cable *layout_cable(const Layout *layout, uint32_t link)
 
 static inline bool layout_same_host(const Layout *layout, uint32_t one, uint32_t other)
 {
-    return layout->adapters[one].endpoint->host == layout->adapters[other].endpoint->host;
+    return layout->adapters[one].host == layout->adapters[other].host;
 }
 
 static inline bool route_crosses(const Route *route, uint32_t link)

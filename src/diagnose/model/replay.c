@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLED_ROUNDS = 2048, NEAR_ROUNDS = 64, LOOK_AHEAD = 16 };
+enum { SAMPLED_ROUNDS = 2048, NEAR_ROUNDS = 64 };
+
+static const Load no_load = {.least = INFINITY};
 
 Replay replay_start(const Layout *layout)
 {
@@ -17,11 +19,15 @@ Replay replay_start(const Layout *layout)
         .stride = 1,
         .flows = xcalloc(side, sizeof(Flow)),
         .loads = xcalloc(layout->link_count, sizeof(Load)),
-        .busy = xcalloc(layout->link_count, sizeof(uint32_t)),
+        .busy = xcalloc(layout->link_count + 1, sizeof(uint32_t)),
         .waiting = xcalloc(side, sizeof(Pair)),
         .targets = xcalloc(side, sizeof(uint32_t)),
         .routes = xcalloc(side, sizeof(Route)),
+        .rates = band_new(layout->map, MATRIX_BANDWIDTH),
+        .spreads = band_new(layout->map, MATRIX_SPREAD),
     };
+    FOR_EACH (Load, load, replay.loads, layout->link_count)
+        *load = no_load;
     memset(replay.targets, 0xff, side * sizeof(uint32_t));
     if (schedule->pattern == PATTERN_BISECTION) {
         replay.history = xcalloc(schedule_rounds(schedule) * side, sizeof(uint32_t));
@@ -53,6 +59,8 @@ static void replay_free(Replay *replay)
     free(replay->targets);
     free(replay->history);
     free(replay->routes);
+    band_free(&replay->rates);
+    band_free(&replay->spreads);
 }
 
 /* A pair is measured in the first round that holds it. */
@@ -71,14 +79,6 @@ static void drop_repeats(Replay *replay, size_t round)
     replay->waiting_count = kept;
 }
 
-/* A round has one cell in each row, so in a large map every cell is far from the last. */
-static void prefetch_cell(const Map *map, Pair pair)
-{
-    size_t at = pair.from * map_side(map) + pair.to;
-    __builtin_prefetch((const uint8_t *)map->matrices[MATRIX_STATUS].cells + at);
-    __builtin_prefetch((const float *)map->matrices[MATRIX_BANDWIDTH].cells + at);
-}
-
 static void take_turn(Replay *replay)
 {
     const Layout *layout = replay->layout;
@@ -86,10 +86,8 @@ static void take_turn(Replay *replay)
     bool opposed_by_chance = schedule->pattern == PATTERN_SHIFT && schedule->members > 2;
     size_t left = 0;
     for (size_t i = 0; i < replay->waiting_count; i++) {
-        if (i + LOOK_AHEAD < replay->waiting_count)
-            prefetch_cell(layout->map, replay->waiting[i + LOOK_AHEAD]);
         Pair pair = replay->waiting[i];
-        float rate = (float)map_bandwidth(layout->map, pair.from, pair.to);
+        float rate = band_value(&replay->rates, pair);
         uint32_t from = layout->adapter_of[pair.from], to = layout->adapter_of[pair.to];
         if (!(rate > 0) || layout_same_host(layout, from, to))
             continue;
@@ -120,23 +118,20 @@ static const Route *route_of(Replay *replay, const Flow *flow)
 }
 
 /* Ranks that share an adapter take turns at being the faster, so their best windows do not add up. */
-static float steady_rate(const Layout *layout, const Flow *flow)
+static float steady_rate(Replay *replay, const Flow *flow)
 {
-    if (layout->adapter_count == map_side(layout->map))
+    if (replay->layout->adapter_count == map_side(replay->layout->map))
         return flow->rate;
-    double spread = map_value(layout->map, MATRIX_SPREAD, flow->pair.from, flow->pair.to);
-    return spread < flow->rate ? flow->rate - (float)spread : flow->rate;
+    float spread = band_value(&replay->spreads, flow->pair);
+    return spread < flow->rate ? flow->rate - spread : flow->rate;
 }
 
+/* Without a branch, so that the processor can fetch many links at once. */
 static void add_load(Replay *replay, uint32_t link, float rate, float steady)
 {
     Load *load = &replay->loads[link];
-    if (!load->flows) {
-        replay->busy[replay->busy_count++] = link;
-        *load = (Load){rate, steady, rate, 1};
-        return;
-    }
-    load->flows++;
+    replay->busy[replay->busy_count] = link;
+    replay->busy_count += load->flows++ == 0;
     load->sum += rate;
     load->least = steady < load->least ? steady : load->least;
     load->most = rate > load->most ? rate : load->most;
@@ -146,7 +141,7 @@ bool replay_next(Replay *replay)
 {
     const Schedule *schedule = &replay->layout->map->schedule;
     for (size_t i = 0; i < replay->busy_count; i++)
-        replay->loads[replay->busy[i]].flows = 0;
+        replay->loads[replay->busy[i]] = no_load;
     replay->busy_count = replay->count = 0;
     while (!replay->count) {
         if (!replay->waiting_count && replay->next_round == schedule_rounds(schedule)) {
@@ -162,9 +157,10 @@ bool replay_next(Replay *replay)
         }
         take_turn(replay);
     }
-    FOR_EACH (Flow, flow, replay->flows, replay->count) {
+    FOR_EACH (Flow, flow, replay->flows, replay->count)
         flow->route = route_of(replay, flow);
-        float steady = steady_rate(replay->layout, flow);
+    FOR_EACH (const Flow, flow, replay->flows, replay->count) {
+        float steady = steady_rate(replay, flow);
         for (uint8_t i = 0; i < flow->route->count; i++)
             add_load(replay, flow->route->links[i], flow->rate, steady);
     }

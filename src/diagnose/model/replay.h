@@ -2,6 +2,7 @@
  * carried. */
 #pragma once
 
+#include "diagnose/model/band.h"
 #include "diagnose/model/layout.h"
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     uint32_t *targets; /* whom each member sends to in this turn */
     uint32_t *history; /* the same for each earlier round, where a pattern can repeat a pair */
     Route *routes;     /* the last one to each member */
+    Band rates, spreads;
 } Replay;
 
 Replay replay_start(const Layout *layout);
