@@ -20,10 +20,11 @@ enum { FEWEST_TO_COMPARE = 3, FEWEST_IN_TIER = 4, ALWAYS_A_TIER = 16 };
 /* An odd adapter of another generation may use its link this much less well than the others use theirs. */
 #define OTHER_EFFICIENCY 0.7
 
-static void find_bests(const Layout *layout, Capacities *capacities)
+static void find_bests(Replay replay, Capacities *capacities)
 {
-    for (Replay replay = replay_start(layout); replay_next(&replay);) {
-        capacities->flows += replay.count;
+    const Layout *layout = replay.layout;
+    while (replay_next(&replay)) {
+        capacities->flows += replay.count * replay.stride;
         FOR_EACH (const uint32_t, link, replay.busy, replay.busy_count) {
             const Load *load = &replay.loads[*link];
             float proven = load_proven(load);
@@ -137,15 +138,16 @@ static size_t count_pairs(const Layout *layout)
     return pairs;
 }
 
-Capacities capacities_new(const Layout *layout, double expect)
+static Capacities capacities_from(Replay replay, double expect)
 {
+    const Layout *layout = replay.layout;
     Capacities capacities = {
         .best = xcalloc(layout->link_count, sizeof(float)),
         .healthy = xcalloc(layout->link_count, sizeof(float)),
         .turns = xcalloc(layout->link_count, sizeof(uint32_t)),
         .one_flow = xcalloc(layout->adapter_count, sizeof(float)),
     };
-    find_bests(layout, &capacities);
+    find_bests(replay, &capacities);
     if (!capacities.flows)
         return capacities;
     double *values = xcalloc(layout->link_count, sizeof *values);
@@ -165,6 +167,21 @@ Capacities capacities_new(const Layout *layout, double expect)
     free(kinds);
     free(values);
     return capacities;
+}
+
+Capacities capacities_new(const Layout *layout, double expect)
+{
+    return capacities_from(replay_start(layout), expect);
+}
+
+Capacities capacities_estimate(const Layout *layout, double expect)
+{
+    Replay sample = replay_sample(layout);
+    Capacities capacities = capacities_from(sample, expect);
+    if (capacities.dense || sample.stride == 1)
+        return capacities;
+    capacities_free(&capacities);
+    return capacities_new(layout, expect);
 }
 
 void capacities_free(Capacities *capacities)

@@ -44,9 +44,11 @@ Replay replay_sample(const Layout *layout)
     return replay;
 }
 
+/* Rounds are taken a band at a time, as neighbouring rounds share their routes and their part of the matrix.
+ */
 static bool is_skipped(const Replay *replay, size_t round)
 {
-    return replay->stride > 1 && round % replay->stride && round >= NEAR_ROUNDS &&
+    return replay->stride > 1 && (round + 1) / BAND_WIDTH % replay->stride && round >= NEAR_ROUNDS &&
            round + NEAR_ROUNDS < map_side(replay->layout->map);
 }
 
