@@ -1,12 +1,6 @@
 #include "report/report.h"
 
 #include "base/alloc.h"
-#include "base/file.h"
-#include "report/comparison_json.h"
-#include "report/findings_json.h"
-#include "report/page/page.h"
-#include "report/png/pictures.h"
-#include "run/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,20 +60,4 @@ bool report_note_warns(const Note *note)
         if (strcmp(note->kind, kinds[i]) == 0)
             return true;
     return false;
-}
-
-bool report_write(const Report *report, const char *folder, Error *error)
-{
-    json_t *findings = findings_to_json(report->findings);
-    if (report->comparison)
-        json_object_set_new(findings, "comparison", comparison_to_json(report->comparison));
-    bool ok = file_replace(folder, "findings.json", json_write_indented, findings, error);
-    json_decref(findings);
-    if (!ok)
-        return false;
-    Atlas atlas = atlas_new(report);
-    ok = file_replace(folder, "index.html", page_write, &atlas, error) &&
-         pictures_write(&atlas, folder, error);
-    atlas_free(&atlas);
-    return ok;
 }

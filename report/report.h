@@ -13,8 +13,6 @@ typedef struct {
     double expect;                /* as in the Inquiry */
 } Report;
 
-bool report_write(const Report *report, const char *folder, Error *error);
-
 /* "Healthy: no fault found", "2 faults found (1 new, 1 same, 1 fixed)", ... */
 char *report_headline(const Report *report);
 

@@ -1,8 +1,6 @@
 #include "report/terminal.h"
 
 #include "base/alloc.h"
-#include "report/view/summary.h"
-#include "report/view/sweep.h"
 
 #include <stdlib.h>
 
@@ -21,15 +19,16 @@ static void print_change(const Report *report, size_t map, FILE *out)
         fprintf(out, "; %s since the earlier run", measure_format(MEASURE_CHANGE, match->ratio).text);
 }
 
-static void print_map(const Report *report, size_t map, FILE *out)
+static void print_map(const Atlas *atlas, size_t map, FILE *out)
 {
     static const char *const places[] = {[PATH_NETWORK] = "between hosts", [PATH_INSIDE] = "inside a host"};
-    Summary summary = summary_of(&(Field){report, map, MEASURE_BANDWIDTH});
+    const Report *report = atlas->report;
+    const Summary *summary = &atlas->plates[map][MEASURE_BANDWIDTH].summary;
     Quantiles latency[PATH_COUNT];
     summary_quantiles(&(Field){report, map, MEASURE_LATENCY}, latency);
     char *title = map_title(&report->run->maps[map]);
     for (Path path = 0; path < PATH_COUNT; path++) {
-        const PathSummary *rates = &summary.paths[path];
+        const PathSummary *rates = &summary->paths[path];
         if (!rates->values)
             continue;
         fprintf(out, "%s: %zu pair%s %s, median %s (%s to %s)", title, rates->values,
@@ -37,7 +36,7 @@ static void print_map(const Report *report, size_t map, FILE *out)
                 format_rate(rates->least).text, format_rate(rates->most).text);
         if (!isnan(latency[path].median))
             fprintf(out, ", latency %s", format_seconds(latency[path].median).text);
-        if (path == summary.main)
+        if (path == summary->main)
             print_change(report, map, out);
         fputc('\n', out);
     }
@@ -45,29 +44,28 @@ static void print_map(const Report *report, size_t map, FILE *out)
 }
 
 /* Every step of a sweep where there is room, else only the map that stands for it. */
-static void print_sweep(const Report *report, const Sweep *sweep, FILE *out)
+static void print_sweep(const Atlas *atlas, const Sweep *sweep, FILE *out)
 {
     for (size_t i = 0; i < sweep->count; i++)
-        if (report->run->map_count <= STEPS_LISTED || sweep->maps[i] == sweep->lead)
-            print_map(report, sweep->maps[i], out);
-    char *plateau = sweep_describe(report->run, sweep);
+        if (atlas->report->run->map_count <= STEPS_LISTED || sweep->maps[i] == sweep->lead)
+            print_map(atlas, sweep->maps[i], out);
+    char *plateau = sweep_describe(atlas->report->run, sweep);
     if (plateau)
         fprintf(out, "%s\n", plateau);
     free(plateau);
 }
 
-static void print_maps(const Report *report, FILE *out)
+static void print_maps(const Atlas *atlas, FILE *out)
 {
-    size_t count, listed = 0, local = 0;
-    Sweep *sweeps = sweeps_find(report, &count);
-    for (const Sweep *sweep = sweeps; sweep && sweep < sweeps + count && listed < SWEEPS_LISTED; sweep++) {
+    size_t listed = 0, local = 0;
+    for (size_t i = 0; i < atlas->sweep_count && listed < SWEEPS_LISTED; i++) {
+        const Sweep *sweep = &atlas->sweeps[i];
         if (sweep->local && local++ >= LOCAL_LISTED)
             continue;
-        print_sweep(report, sweep, out);
+        print_sweep(atlas, sweep, out);
         listed++;
     }
-    print_rest(count, listed, "maps", out);
-    sweeps_free(sweeps, count);
+    print_rest(atlas->sweep_count, listed, "maps", out);
 }
 
 static double number_at(const json_t *object, const char *key)
@@ -136,9 +134,10 @@ static void print_findings(const Findings *findings, FILE *out)
     print_rest(findings->count, LINES_LISTED, "findings", out);
 }
 
-void terminal_print(const Report *report, const char *folder, FILE *out)
+void terminal_print(const Atlas *atlas, const char *folder, FILE *out)
 {
-    print_maps(report, out);
+    const Report *report = atlas->report;
+    print_maps(atlas, out);
     print_collectives(json_object_get(report->run->extras, "collectives"), out);
     if (report->comparison)
         print_differences(report->comparison, out);

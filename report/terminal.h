@@ -1,7 +1,7 @@
 /* The short verdict that ends a run. */
 #pragma once
 
-#include "report/report.h"
+#include "report/view/atlas.h"
 
 /* `folder` is NULL if the report could not be written. */
-void terminal_print(const Report *report, const char *folder, FILE *out);
+void terminal_print(const Atlas *atlas, const char *folder, FILE *out);

@@ -25,7 +25,7 @@ typedef struct {
     size_t sweep_count;
 } Atlas;
 
-/* Like rails of a layer share a scale, as do a map and its earlier self. */
+/* Like rails of a layer share a scale, as do a map and its earlier self. It does not read the findings. */
 Atlas atlas_new(const Report *report);
 void atlas_free(Atlas *atlas);
 

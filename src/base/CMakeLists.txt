@@ -1,2 +1,2 @@
 fabricmap_library(base)
-target_link_libraries(base PUBLIC m ${CMAKE_DL_LIBS})
+target_link_libraries(base PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})

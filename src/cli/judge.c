@@ -1,6 +1,8 @@
 #include "cli/judge.h"
 
+#include "base/parallel.h"
 #include "report/terminal.h"
+#include "report/write.h"
 
 #include <stddef.h>
 
@@ -32,12 +34,12 @@ ExitCode judge_exit_code(const Findings *findings, const JudgeSettings *settings
     return findings->verdict == VERDICT_INCOMPLETE ? EXIT_INCOMPLETE : EXIT_DONE;
 }
 
-ExitCode judge_deliver(const Report *report, const JudgeSettings *settings, const char *folder, FILE *out,
+ExitCode judge_deliver(const Atlas *atlas, const JudgeSettings *settings, const char *folder, FILE *out,
                        Error *error)
 {
-    bool written = report_write(report, folder, error);
-    terminal_print(report, written ? folder : NULL, out);
-    return written ? judge_exit_code(report->findings, settings) : EXIT_COULD_NOT_RUN;
+    bool written = report_write(atlas, folder, error);
+    terminal_print(atlas, written ? folder : NULL, out);
+    return written ? judge_exit_code(atlas->report->findings, settings) : EXIT_COULD_NOT_RUN;
 }
 
 /* Both runs are held to one expectation, and an earlier run without a topology borrows the later's. */
@@ -48,19 +50,45 @@ static Inquiry earlier_inquiry(const Input *baseline, const Inquiry *later)
     return earlier;
 }
 
+typedef struct {
+    const Inquiry *inquiry;
+    Findings findings;
+    Report report;
+    Atlas atlas;
+} Judgement;
+
+static void find_faults(void *opaque)
+{
+    Judgement *judgement = opaque;
+    judgement->findings = diagnose(judgement->inquiry);
+}
+
+static void make_atlas(void *opaque)
+{
+    Judgement *judgement = opaque;
+    judgement->atlas = atlas_new(&judgement->report);
+}
+
 ExitCode judge_and_report(const Inquiry *inquiry, const Input *baseline, const JudgeSettings *settings,
                           const char *folder, FILE *out, Error *error)
 {
-    Findings findings = diagnose(inquiry);
-    Report report = {inquiry->run, &findings, inquiry->topology, .expect = inquiry->expect};
+    Judgement judgement = {inquiry};
+    judgement.report =
+        (Report){inquiry->run, &judgement.findings, inquiry->topology, .expect = inquiry->expect};
     Comparison comparison = {0};
     if (baseline && baseline->run) {
+        find_faults(&judgement);
         Inquiry earlier = earlier_inquiry(baseline, inquiry);
-        comparison = compare(&earlier, inquiry, &findings);
-        report.comparison = &comparison;
+        comparison = compare(&earlier, inquiry, &judgement.findings);
+        judgement.report.comparison = &comparison;
+        make_atlas(&judgement);
+    } else {
+        /* The two long steps of a large run. Only a comparison makes the second wait for the first. */
+        run_both((Work){find_faults, &judgement}, (Work){make_atlas, &judgement});
     }
-    ExitCode code = judge_deliver(&report, settings, folder, out, error);
+    ExitCode code = judge_deliver(&judgement.atlas, settings, folder, out, error);
+    atlas_free(&judgement.atlas);
     comparison_free(&comparison);
-    findings_free(&findings);
+    findings_free(&judgement.findings);
     return code;
 }

@@ -1,2 +1,2 @@
 fabricmap_library(engine)
-target_link_libraries(engine PUBLIC diagnose transport Threads::Threads)
+target_link_libraries(engine PUBLIC diagnose transport)

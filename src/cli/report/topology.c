@@ -37,7 +37,9 @@ static ExitCode audit_file(char **inputs, Error *error)
     nothing->complete = true;
     Findings findings = audit(topology);
     Report report = {nothing, &findings, topology};
-    ExitCode code = folder ? judge_deliver(&report, &request.judge, folder, stdout, error) : EXIT_BAD_INPUT;
+    Atlas atlas = atlas_new(&report);
+    ExitCode code = folder ? judge_deliver(&atlas, &request.judge, folder, stdout, error) : EXIT_BAD_INPUT;
+    atlas_free(&atlas);
     findings_free(&findings);
     run_free(nothing);
     free(folder);
