@@ -24,8 +24,7 @@ static void print_map(const Atlas *atlas, size_t map, FILE *out)
     static const char *const places[] = {[PATH_NETWORK] = "between hosts", [PATH_INSIDE] = "inside a host"};
     const Report *report = atlas->report;
     const Summary *summary = &atlas->plates[map][MEASURE_BANDWIDTH].summary;
-    Quantiles latency[PATH_COUNT];
-    summary_quantiles(&(Field){report, map, MEASURE_LATENCY}, latency);
+    const Summary *latencies = &atlas->plates[map][MEASURE_LATENCY].summary;
     char *title = map_title(&report->run->maps[map]);
     for (Path path = 0; path < PATH_COUNT; path++) {
         const PathSummary *rates = &summary->paths[path];
@@ -34,8 +33,9 @@ static void print_map(const Atlas *atlas, size_t map, FILE *out)
         fprintf(out, "%s: %zu pair%s %s, median %s (%s to %s)", title, rates->values,
                 text_plural(rates->values), places[path], format_rate(rates->quantiles.median).text,
                 format_rate(rates->least).text, format_rate(rates->most).text);
-        if (!isnan(latency[path].median))
-            fprintf(out, ", latency %s", format_seconds(latency[path].median).text);
+        float latency = latencies->paths[path].quantiles.median;
+        if (!isnan(latency))
+            fprintf(out, ", latency %s", format_seconds(latency).text);
         if (path == summary->main)
             print_change(report, map, out);
         fputc('\n', out);

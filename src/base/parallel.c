@@ -14,9 +14,9 @@ void run_both(Work one, Work other)
 {
     pthread_t thread;
     bool started = pthread_create(&thread, NULL, run_work, &other) == 0;
+    if (!started)
+        run_work(&other);
     run_work(&one);
     if (started)
         pthread_join(thread, NULL);
-    else
-        run_work(&other);
 }

@@ -6,5 +6,5 @@ typedef struct {
     void *context;
 } Work;
 
-/* Returns when both are done. Neither may write what the other uses. */
+/* Returns when both are done. `one` runs on the calling thread, and may wait for `other`. */
 void run_both(Work one, Work other);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/parallel.h"
 #include "engine/courier.h"
 #include "engine/nameplate.h"
 #include "engine/pause.h"
@@ -9,7 +10,6 @@
 #include "engine/watch.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -335,30 +335,28 @@ ServiceEnd control_serve(Control *control, ExitCode *code)
 }
 
 typedef struct {
-    void (*work)(void *);
-    void *argument;
+    Control *control;
+    Work work;
     atomic_bool done;
 } Errand;
 
-static void *run_errand(void *opaque)
+static void run_errand(void *opaque)
 {
     Errand *errand = opaque;
-    errand->work(errand->argument);
+    errand->work.run(errand->work.context);
     errand->done = true;
-    return NULL;
+}
+
+static void poll_until_done(void *opaque)
+{
+    for (Errand *errand = opaque; !errand->done; clock_sleep(500e-6))
+        control_poll(errand->control);
 }
 
 void control_while(Control *control, void (*work)(void *), void *argument)
 {
-    Errand errand = {work, argument, false};
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run_errand, &errand) != 0) {
-        work(argument);
-        return;
-    }
-    for (; !errand.done; clock_sleep(500e-6))
-        control_poll(control);
-    pthread_join(thread, NULL);
+    Errand errand = {control, {work, argument}, false};
+    run_both((Work){poll_until_done, &errand}, (Work){run_errand, &errand});
 }
 
 Control *control_open(double timeout, double isolation_limit, int rails, Handler handler, void *context)
